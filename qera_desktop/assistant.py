@@ -15,8 +15,10 @@ from qera_desktop.engine.shelf import Shelf
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library
 from qera_desktop.library.conversations import Conversations
-from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode
+from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, Way
 from qera_desktop.records import Scope
+from qera_desktop.search import Search
+from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
     from qera_desktop.importers import ImportReport
@@ -33,6 +35,8 @@ class Assistant:
         self.library = Library(self.home / "library.db")
         self.conversations = Conversations(self.library)
         self.models = Shelf(models_folder(self.home))
+        self.search = Search(self.library, self.models)
+        self.settings = read_settings(self.home)
         self._wanted = model
         self._model: Model | None = None
 
@@ -70,12 +74,22 @@ class Assistant:
         self._close_model()
         self._wanted = None
 
+    def change_settings(self, **changes: Any) -> None:
+        """Changes and saves fields of `settings`."""
+        before, self.settings = self.settings, change_settings(self.home, changes)
+        if (before.use_gpu, before.snapshot_gigabytes) != (self.settings.use_gpu, self.settings.snapshot_gigabytes):
+            self._close_model()
+
+    def read_ahead(self, scope: Scope | None = None, stop: Event | None = None) -> None:
+        """Has the model read what the next question about the scope will need. A question stops it."""
+
     def ask(
         self,
         question: str,
         *,
         scope: Scope | None = None,
         mode: Mode = "full",
+        way: Way | None = None,
         conversation: int | None = None,
         on_event: Listener = lambda event: None,
         stop: Event | None = None,
@@ -106,6 +120,7 @@ class Assistant:
 
     def close(self) -> None:
         self._close_model()
+        self.search.close()
         self.library.close()
 
     def _close_model(self) -> None:

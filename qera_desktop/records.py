@@ -66,3 +66,26 @@ class Scope(Struct, frozen=True):
     sources: tuple[int, ...] | None = None
     start: date | None = None
     end: date | None = None
+    threads: tuple[str, ...] | None = None
+    """Only the records of these threads, in whichever of the sources."""
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it may leave out records of its own sources."""
+        return bool(self.start or self.end or self.threads is not None)
+
+
+class People(Struct, frozen=True):
+    """Which senders the user has joined into one person, and which person is the user."""
+
+    names: dict[str, str] = {}
+    """The person's name for a sender. Any other sender is a person of that name."""
+    me: str | None = None
+    """A person's name."""
+
+    def name(self, sender: str) -> str:
+        return self.names.get(sender, sender)
+
+    def senders(self, name: str) -> tuple[str, ...]:
+        """Every sender that a person writes as."""
+        return tuple(dict.fromkeys(sender for sender in (name, *self.names) if self.name(sender) == name))

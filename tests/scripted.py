@@ -37,6 +37,7 @@ class Scripted:
     """
 
     name = "scripted"
+    tokens_a_second = 1000
 
     def __init__(self, script=None, window=32_768):
         self.script = USUAL | (script or {})
@@ -48,6 +49,9 @@ class Scripted:
 
     def count(self, prompt, watch):
         return len("".join([*(message.text for message in prompt.messages), prompt.worked, prompt.opening])) // 3
+
+    def seconds_to_read(self, tokens, watch):
+        return tokens / self.tokens_a_second
 
     def read(self, prompt, watch):
         self.reply(prompt, watch)

@@ -64,6 +64,9 @@ class Model(Protocol):
 
     def count(self, prompt: Prompt, watch: Watch) -> int: ...
 
+    def seconds_to_read(self, tokens: int, watch: Watch) -> float:
+        """How long this machine takes over a prompt of that length. It never depends on what is cached."""
+
     def read(self, prompt: Prompt, watch: Watch) -> Usage:
         """Reads the prompt's shared messages, unless a snapshot of them is there."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import counts
@@ -54,7 +55,7 @@ class Library(Storage):
         erase(self, self.source(id).id)
 
     def count(self, scope: Scope = _EVERYTHING) -> int:
-        if not (scope.start or scope.end):
+        if not scope.is_narrowed:
             return sum(source.records for source in self.sources(scope))
         where, params = scope_sql(scope)
         return int(self._all(f"SELECT count(*) FROM records WHERE {where}", params)[0][0])
@@ -62,7 +63,7 @@ class Library(Storage):
     def records(self, scope: Scope = _EVERYTHING) -> Iterator[Record]:
         """In source order. Read in batches, so that an iterator left half-way holds no lock."""
         for source in self.sources(scope):
-            where, params = scope_sql(Scope((source.id,), scope.start, scope.end))
+            where, params = scope_sql(replace(scope, sources=(source.id,)))
             query = f"SELECT {RECORD_COLUMNS} FROM records WHERE {where} AND position > ? ORDER BY position LIMIT ?"
             after = -1
             while batch := [to_record(row) for row in self._all(query, [*params, after, _BATCH])]:

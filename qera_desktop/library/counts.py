@@ -43,7 +43,7 @@ def recount(db: Database, source: int, columns: Iterable[Column], known: Known |
 
 
 def _counts(db: Database, scope: Scope, facet: str, limit: int) -> dict[str, int]:
-    if scope.start or scope.end:
+    if scope.is_narrowed:
         return _scan(db, scope, facet, limit)
     where, params = scope_sql(scope)
     query = f"SELECT value, sum(records) FROM counts WHERE facet = ? AND {where} GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?"

@@ -12,6 +12,7 @@ def erase(storage: Storage, source: int) -> None:
             [source],
         )
         db.execute("DELETE FROM records WHERE source = ?", [source])
+        db.execute("DELETE FROM passes")
         db.execute("DELETE FROM counts WHERE source = ?", [source])
         db.execute("DELETE FROM sources WHERE id = ?", [source])
         # Deleting from a full-text index only adds markers, which repeat the words.

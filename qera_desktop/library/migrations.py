@@ -92,3 +92,15 @@ def conversations(db: Database) -> None:
 def editions(db: Database) -> None:
     # The highest edition that was imported, for a format whose later exports revise earlier ones.
     db.execute("ALTER TABLE sources ADD COLUMN edition INTEGER")
+
+
+@migrations()
+def people(db: Database) -> None:
+    # A sender without a row is a person of that name. `is_me` is set on every sender of the user.
+    db.execute("CREATE TABLE people (sender TEXT PRIMARY KEY, person TEXT NOT NULL, is_me INTEGER NOT NULL DEFAULT 0)")
+
+
+@migrations()
+def passes(db: Database) -> None:
+    # How far a reading of everything has come. `key` is a digest of the question, the model and the scope's records.
+    db.execute("CREATE TABLE passes (key TEXT PRIMARY KEY, state TEXT NOT NULL)")

@@ -58,12 +58,14 @@ def days_sql(start: date | None, end: date | None) -> tuple[str, list[int]]:
     return f"({' AND '.join(conditions) or 1})", params
 
 
-def scope_sql(scope: Scope) -> tuple[str, list[int]]:
+def scope_sql(scope: Scope) -> tuple[str, list[Any]]:
     """A condition on `records`, always valid after WHERE."""
-    days, params = days_sql(scope.start, scope.end)
-    if scope.sources is None:
-        return days, params
-    return f"(source IN ({marks(scope.sources)}) AND {days})", [*scope.sources, *params]
+    days, edges = days_sql(scope.start, scope.end)
+    chosen = {
+        name: among for name, among in (("source", scope.sources), ("thread", scope.threads)) if among is not None
+    }
+    conditions = [f"{name} IN ({marks(among)})" for name, among in chosen.items()]
+    return f"({' AND '.join([*conditions, days])})", [*(each for among in chosen.values() for each in among), *edges]
 
 
 def field_sql(name: str) -> tuple[str, list[str]]:

@@ -11,7 +11,9 @@ from qera_desktop.library.tallies.query import Tally, Window
 
 Mode = Literal["direct", "draft", "full"]
 Status = Literal["met", "partly", "not_met", "not_checked"]
-StageName = Literal["read", "ask", "tally", "answer", "check", "repair"]
+Way = Literal["whole", "gathered", "everything"]
+"""How the scope is read: all in one prompt; the passages that a search gathers; or all of it, window by window."""
+StageName = Literal["read", "ask", "tally", "gather", "answer", "check", "repair"]
 RequirementKind = Literal[
     "lookup", "list", "count", "compute", "compare", "timeline", "summary", "classification", "infer", "write", "rule"
 ]
@@ -111,6 +113,12 @@ class Coverage(Struct, frozen=True):
 
     read: int
     total: int
+    way: Way = "whole"
+    noun: Literal["message", "row", "record"] = "record"
+    asked_about: int | None = None
+    """How many records lie in the dates that the request names, where only those were to be read."""
+    seconds_for_the_rest: float | None = None
+    """Set where records that may matter are unread: how long reading everything is expected to take from here."""
 
 
 class Stage(Struct, frozen=True):
@@ -165,6 +173,10 @@ class Progress(Struct, frozen=True):
     stage: StageName
     done: int = 0
     total: int = 0
+    seconds_left: float | None = None
+    """The expected wait, in a read that is long enough to tell."""
+    way: Way | None = None
+    """Set while the scope is read. A long `whole` read can be given up for `gathered`."""
 
 
 class Drafting(Struct, frozen=True):
