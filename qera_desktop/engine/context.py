@@ -1,6 +1,7 @@
 """llama.cpp's state for one sequence of tokens, and the snapshots that spare it reading anything twice."""
 
 import ctypes
+import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
@@ -8,6 +9,7 @@ import llama_cpp
 import numpy as np
 from numpy.typing import NDArray
 
+from qera_desktop.engine.pace import SMALLEST_SAMPLE, Pace
 from qera_desktop.engine.settings import BATCH, SPARE_SNAPSHOT_BYTES, context_settings
 from qera_desktop.engine.vocabulary import Encoded, Tokens, common_length
 from qera_desktop.engine.wire import NO_MEMORY
@@ -27,14 +29,14 @@ class Context:
     only the layers that cannot drop their last tokens, so its size does not grow with the material.
     """
 
-    def __init__(self, model: Any, vocabulary_size: int, stopping: Callable[[], bool]) -> None:
+    def __init__(self, model: Any, vocabulary_size: int, pace: Pace, stopping: Callable[[], bool]) -> None:
         context = llama_cpp.llama_init_from_model(model, context_settings(model))
         if not context:
             raise ModelError(NO_MEMORY)
         self._context = context
         self._memory: Any = llama_cpp.llama_get_memory(context)
         self._vocabulary_size = vocabulary_size
-        self._stopping = stopping
+        self._stopping, self._pace = stopping, pace
         self._abort = llama_cpp.ggml_abort_callback(lambda _: stopping())
         llama_cpp.llama_set_abort_callback(context, self._abort, ctypes.c_void_p())
         self.window: int = llama_cpp.llama_n_ctx(context)
@@ -99,10 +101,13 @@ class Context:
         if self._stopping():
             raise Stopped
         batch = (llama_cpp.llama_token * len(tokens))(*tokens)
+        start = time.perf_counter()
         if status := llama_cpp.llama_decode(self._context, llama_cpp.llama_batch_get_one(batch, len(tokens))):
             # A batch that broke off may have changed some layers and not others.
             self._truncate(len(self._tokens) if self._rewinds else 0)
             raise Stopped if status == _ABORTED else ModelError(f"The model failed while reading (code {status}).")
+        if len(tokens) >= SMALLEST_SAMPLE:
+            self._pace.learn([(len(self._tokens) + len(tokens) / 2, (time.perf_counter() - start) / len(tokens))])
         self._tokens += tokens
         self.tokens_read += len(tokens)
 

@@ -16,6 +16,8 @@ from llguidance import LLMatcher
 
 from qera_desktop.engine.context import Context, Logits
 from qera_desktop.engine.model import Message, Prompt, Scored, Usage, Watch, Written
+from qera_desktop.engine.pace import Pace
+from qera_desktop.engine.settings import doubling_depth
 from qera_desktop.engine.vocabulary import Tokens, Vocabulary, common_length
 from qera_desktop.errors import ModelError, Stopped
 
@@ -51,12 +53,13 @@ def _load(path: Path, stop: Event) -> Any:
 
 
 class Llama:
-    def __init__(self, path: Path, watch: Watch | None = None) -> None:
+    def __init__(self, path: Path, watch: Watch | None = None, cache: Path | None = None) -> None:
         self._watch = watch or Watch()
         model = _load(path, self._watch.stop)
         try:
             self.vocabulary = Vocabulary(model)
-            self.context = Context(model, self.vocabulary.size, lambda: self._watch.stop.is_set())
+            self._pace = Pace(cache and cache / f"{path.stem}.pace", doubling_depth(model))
+            self.context = Context(model, self.vocabulary.size, self._pace, lambda: self._watch.stop.is_set())
         except BaseException:
             llama_cpp.llama_model_free(model)
             raise
@@ -71,6 +74,12 @@ class Llama:
 
     def count(self, prompt: Prompt, watch: Watch) -> int:
         return len(self.vocabulary.encode(prompt).tokens)
+
+    def seconds_to_read(self, tokens: int, watch: Watch) -> float:
+        if not self._pace.is_known:
+            self._begin(watch, 0)
+            self.context.branch(tuple(range(64)))
+        return self._pace.seconds_to_read(tokens)
 
     def read(self, prompt: Prompt, watch: Watch) -> Usage:
         encoded = self.vocabulary.encode(prompt)

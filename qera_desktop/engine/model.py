@@ -24,6 +24,8 @@ class Prompt(Struct, frozen=True):
     """Worked examples that stand in the reply before `opening`. The snapshot is then kept after these."""
     purpose: str = ""
     """Names the call, such as "check.findings". The model never sees it."""
+    lasting: bool = True
+    """Whether later questions may repeat the shared messages too, which makes their snapshot worth keeping on disk."""
 
 
 class Usage(Struct, frozen=True):
@@ -58,6 +60,10 @@ class Model(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What the user should know of how the model runs. Empty until it is loaded."""
 
     def window(self, watch: Watch) -> int:
         """How many tokens a prompt and its reply may hold together."""

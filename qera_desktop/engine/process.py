@@ -21,9 +21,9 @@ _KILLED = -9  # How Linux and macOS end a process when memory runs out.
 
 
 class _Child:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, cache: Path | None) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "qera_desktop.engine.worker", path],
+            [sys.executable, "-P", "-m", "qera_desktop.engine.worker", path, cache or ""],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -76,8 +76,10 @@ class _Child:
 class ModelProcess:
     """Starts with the first call, and again after a crash."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, cache: Path | None = None, cache_bytes: int = 0, use_gpu: bool = True) -> None:
+        self.path, self._cache = path, cache
+        self.notices: tuple[str, ...] = ()
+        self.runs_on = ""
         self._child: _Child | None = None
         self._ids = count()
         self._one_call = Lock()
@@ -92,6 +94,9 @@ class ModelProcess:
 
     def count(self, prompt: Prompt, watch: Watch) -> int:
         return self._call(Call(next(self._ids), "count", prompt), watch).number
+
+    def seconds_to_read(self, tokens: int, watch: Watch) -> float:
+        return self._call(Call(next(self._ids), "seconds_to_read", tokens=tokens), watch).seconds
 
     def read(self, prompt: Prompt, watch: Watch) -> Usage:
         return self._call(Call(next(self._ids), "read", prompt), watch).usage
@@ -123,7 +128,7 @@ class ModelProcess:
         with self._changing_child:
             if self._child is None or self._child.process.poll() is not None:
                 try:
-                    self._child = _Child(self.path)
+                    self._child = _Child(self.path, self._cache)
                 except OSError as error:
                     raise ModelError(f"The model's process could not be started: {error.strerror}.") from error
                 weakref.finalize(self, self._child.process.kill)

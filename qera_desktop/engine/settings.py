@@ -23,6 +23,14 @@ def context_settings(model: Any) -> Any:
     return settings
 
 
+def doubling_depth(model: Any) -> float:
+    """After how many tokens attention costs as much as the weights do."""
+    heads = max(1, llama_cpp.llama_model_n_head(model))
+    head_size = _setting(model, "attention.key_length") or llama_cpp.llama_model_n_embd(model) // heads
+    layers = llama_cpp.llama_model_n_layer(model) // (_setting(model, "full_attention_interval") or 1)
+    return float(llama_cpp.llama_model_n_params(model) / (6 * layers * heads * head_size))
+
+
 def _cores() -> int:
     physical = psutil.cpu_count(logical=False) or 1
     allowed = getattr(psutil.Process(), "cpu_affinity", None)

@@ -14,9 +14,9 @@ class Call(Struct, frozen=True):
     """A new call stops the one before it. `stop` does nothing else."""
 
     id: int
-    method: Literal["window", "count", "read", "write", "score", "stop"]
+    method: Literal["window", "count", "seconds_to_read", "read", "write", "score", "stop"]
     prompt: Prompt = Prompt(())
-    max_tokens: int = 0
+    tokens: int = 0
     grammar: str | None = None
     options: tuple[str, ...] = ()
     outright: bool = False
@@ -30,6 +30,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     text: str | None = None
     error: str | None = None
     number: int = 0
+    seconds: float = 0.0
     usage: Usage = Usage()
     written: Written = Written("")
     scored: Scored = Scored(())

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from qera_desktop.engine.llama import Llama
 
 
-def main(path: Path) -> None:
+def main(path: Path, cache: Path | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     # Native code must not print among the replies. On Windows, loading a library hangs while standard input is read.
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -41,7 +41,7 @@ def main(path: Path) -> None:
             continue
         watch = _watch(call, stop, send)
         try:
-            model = model or _load(path, watch)
+            model = model or _load(path, cache, watch)
             reply = _serve(model, call, watch)
         except BaseException as error:  # A panic in a Rust library is no Exception.
             reply = Reply(call.id, error=_explain(error))
@@ -60,12 +60,12 @@ def _listen(incoming: BinaryIO, calls: "SimpleQueue[tuple[Call, Event]]") -> Non
         os._exit(0)
 
 
-def _load(path: Path, watch: Watch) -> "Llama":
+def _load(path: Path, cache: Path | None, watch: Watch) -> "Llama":
     try:
         from qera_desktop.engine.llama import Llama
     except Exception as error:
         raise ModelError(f"The model's libraries could not be loaded ({error}). Install QERA Desktop again.") from error
-    return Llama(path, watch)
+    return Llama(path, watch, cache)
 
 
 def _explain(error: BaseException) -> str:
@@ -93,13 +93,15 @@ def _serve(model: "Llama", call: Call, watch: Watch) -> Reply:
             return Reply(call.id, number=model.window(watch))
         case "count":
             return Reply(call.id, number=model.count(call.prompt, watch))
+        case "seconds_to_read":
+            return Reply(call.id, seconds=model.seconds_to_read(call.tokens, watch))
         case "read":
             return Reply(call.id, usage=model.read(call.prompt, watch))
         case "write":
-            return Reply(call.id, written=model.write(call.prompt, call.max_tokens, watch, call.grammar))
+            return Reply(call.id, written=model.write(call.prompt, call.tokens, watch, call.grammar))
         case _:
             return Reply(call.id, scored=model.score(call.prompt, call.options, watch, call.outright))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2] else None)
