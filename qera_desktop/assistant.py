@@ -1,6 +1,7 @@
 """The one door for the window, the command line and Python users."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 from threading import Event
@@ -12,6 +13,7 @@ from msgspec.structs import replace
 
 from qera_desktop.engine.model import Model
 from qera_desktop.engine.shelf import Shelf
+from qera_desktop.errors import Stopped
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library
 from qera_desktop.library.conversations import Conversations
@@ -22,6 +24,9 @@ from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
     from qera_desktop.importers import ImportReport
+    from qera_desktop.pipeline.ways.choice import Access
+
+_SNAPSHOTS = "snapshots"
 
 
 class Assistant:
@@ -39,6 +44,8 @@ class Assistant:
         self.settings = read_settings(self.home)
         self._wanted = model
         self._model: Model | None = None
+        self._asking: list[Event] = []
+        self._reading_ahead: list[Event] = []
 
     def import_paths(self, paths: Iterable[Path | str], **options: Any) -> "ImportReport":
         """Imports files, folders and zips. `options` are those of `qera_desktop.importers.import_paths`."""
@@ -53,6 +60,7 @@ class Assistant:
 
     def remove_source(self, source: int) -> None:
         """Erases a source, the conversations that drew on it and what the model remembers of it."""
+        _stop_all(self._reading_ahead)
         self.library.remove(source)
         self._close_model()
 
@@ -63,7 +71,12 @@ class Assistant:
             if self._wanted is None or isinstance(self._wanted, str | Path):
                 from qera_desktop.engine.process import ModelProcess
 
-                self._model = ModelProcess(self.models.find(self._wanted))
+                self._model = ModelProcess(
+                    self.models.find(self._wanted),
+                    self.home / _SNAPSHOTS,
+                    int(self.settings.snapshot_gigabytes * 1e9),
+                    self.settings.use_gpu,
+                )
             else:
                 self._model = self._wanted
         return self._model
@@ -82,6 +95,13 @@ class Assistant:
 
     def read_ahead(self, scope: Scope | None = None, stop: Event | None = None) -> None:
         """Has the model read what the next question about the scope will need. A question stops it."""
+        from qera_desktop.pipeline.run import read_ahead
+
+        stop = stop or Event()
+        with _listed(stop, self._reading_ahead):
+            if self._asking:
+                raise Stopped
+            read_ahead(self._access(None), scope or Scope(), self.model, stop, date.today())
 
     def ask(
         self,
@@ -97,6 +117,7 @@ class Assistant:
     ) -> Answer:
         """Answers and saves the answer, in a new conversation unless one is named, whose scope is then the default.
 
+        A scope past the reading budget is searched, unless `way` is "everything".
         Raises Stopped if `stop` is set before there is a draft; after that the draft comes back, unchecked.
         """
         from qera_desktop.pipeline.run import answer_request
@@ -104,9 +125,12 @@ class Assistant:
         if scope is None:
             scope = Scope() if conversation is None else self.conversations.get(conversation).scope
         earlier = [] if conversation is None else self.answers(conversation)
-        answer = answer_request(
-            question, earlier, self.library, scope, self.model, mode, on_event, stop or Event(), today or date.today()
-        )
+        stop, access = stop or Event(), self._access(way)
+        with _listed(stop, self._asking):
+            _stop_all(self._reading_ahead)
+            answer = answer_request(
+                question, earlier, access, scope, self.model, mode, on_event, stop, today or date.today()
+            )
         sources = [source.id for source in self.library.sources(scope)]
         saved = self.conversations.add(conversation, question, scope, sources, msgspec.json.encode(answer).decode())
         answer = replace(answer, conversation=saved)
@@ -123,6 +147,11 @@ class Assistant:
         self.search.close()
         self.library.close()
 
+    def _access(self, way: Way | None) -> "Access":
+        from qera_desktop.pipeline.ways.choice import Access
+
+        return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)
+
     def _close_model(self) -> None:
         if self._model is not None:
             self._model.close()
@@ -133,3 +162,17 @@ class Assistant:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+
+@contextmanager
+def _listed(stop: Event, under_way: list[Event]) -> Iterator[None]:
+    under_way.append(stop)
+    try:
+        yield
+    finally:
+        under_way.remove(stop)
+
+
+def _stop_all(under_way: list[Event]) -> None:
+    for stop in list(under_way):
+        stop.set()

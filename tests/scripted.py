@@ -10,6 +10,9 @@ USUAL = {
     "ask.limit": "any",
     "ask.rule": "Yes",
     "ask.needs": '{"needs": []}',
+    "gather.leans": None,
+    "gather.words": "",
+    "notes": "end",
     "answer.language": "English",
     "tally.meaning": "no rows in particular",
     "tally.condition": "keep only",
@@ -37,6 +40,7 @@ class Scripted:
     """
 
     name = "scripted"
+    notices = ()
     tokens_a_second = 1000
 
     def __init__(self, script=None, window=32_768):

@@ -12,20 +12,11 @@ from qera_desktop.cli.models import fetch, users_shelf
 from qera_desktop.cli.options import AsJson, FirstDay, LastDay, ModelName, ModeName, SourceIds, chosen_scope, valid_text
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, counted, remark, say, say_all, say_json, say_table, when
-from qera_desktop.errors import NoModel, QeraError, TooMuchMaterial
+from qera_desktop.errors import NoModel, QeraError
 
 if TYPE_CHECKING:
     from qera_desktop.assistant import Assistant
-    from qera_desktop.pipeline.results import Answer, Event
-
-_STAGES = {
-    "read": "Reading the sources",
-    "ask": "Working out what is asked",
-    "tally": "Counting",
-    "answer": "Writing",
-    "check": "Checking against the sources",
-    "repair": "Repairing",
-}
+    from qera_desktop.pipeline.results import Answer
 
 
 def ask(
@@ -41,9 +32,16 @@ def ask(
     conversation: Annotated[
         int | None, typer.Option(metavar="ID", min=1, max=sys.maxsize, help="Follow on from this conversation.")
     ] = None,
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Read everything, however long it takes. Run it again to resume.")
+    ] = False,
+    gathered: Annotated[bool, typer.Option("--gathered", help="Answer from a search, to spare a long read.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer a question from the imported sources."""
+    if thorough and gathered:
+        raise QeraError("--thorough and --gathered are two ways to read. Choose one.")
+    way = "everything" if thorough else "gathered" if gathered else None
     with qera_desktop.Assistant(model=model) as assistant:
         if follow_up and conversation is None:
             conversation = next((latest.id for latest in assistant.conversations.all()), None)
@@ -53,7 +51,7 @@ def ask(
         scope = chosen_scope(assistant.library, source, start, end, before)
         if not assistant.library.sources():
             raise QeraError("Nothing has been imported yet. Start with `qera import PATH`, or try `qera demo`.")
-        answer = _answer(assistant, valid_text(question), scope=scope, mode=mode, conversation=conversation)
+        answer = _answer(assistant, valid_text(question), scope=scope, mode=mode, way=way, conversation=conversation)
     _print(answer, as_json)
 
 
@@ -87,23 +85,11 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
 
 
 def _answer(assistant: "Assistant", question: str, **options: Any) -> "Answer":
-    from qera_desktop.pipeline.results import Progress
+    from qera_desktop.cli.following import Follower
 
     with progress() as show:
-
-        def on_event(event: "Event") -> None:
-            if isinstance(event, Progress):
-                show(_STAGES[event.stage], event.done, event.total)
-
         show("Loading the model", 0, 0)
-        try:
-            return assistant.ask(question, on_event=on_event, **options)
-        except TooMuchMaterial as error:
-            if not (error.start and error.end):
-                raise
-            raise QeraError(
-                f"{error} To ask about the days that fit, add: --from {error.start} --to {error.end}"
-            ) from error
+        return assistant.ask(question, on_event=Follower(show), **options)
 
 
 def _print(answer: "Answer", as_json: bool) -> None:

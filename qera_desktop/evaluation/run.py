@@ -20,7 +20,12 @@ from qera_desktop.evaluation.tasks import Material, Task, read_tasks
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library
 from qera_desktop.pipeline.results import Answer, Mode
+from qera_desktop.pipeline.ways.choice import Access
 from qera_desktop.records import Scope
+from qera_desktop.search import Search
+
+# Indexing so few records would only cost time.
+_ALWAYS_READ_WHOLE = 200
 
 
 def evaluate(
@@ -66,13 +71,16 @@ def _by_material(tasks: Sequence[Task]) -> list[list[Task]]:
 def _answer_batch(
     batch: Sequence[Task], model: Model, mode: Mode
 ) -> Generator[tuple[Task, Answer, str | None], None, None]:
-    with _scratch_library() as library:
+    with _scratch_library() as library, closing(Search(library, Shelf(models_folder()))) as search:
         refusal = _import(library, batch[0].material)
+        if library.count() > _ALWAYS_READ_WHOLE:
+            search.index()
+        access = Access(library, search)
         for task in batch:
             answer, error = Answer(question=task.request, mode=mode, model=model.name), refusal
             if not refusal:
                 try:
-                    answer = _answer(task, library, model, mode)
+                    answer = _answer(task, access, model, mode)
                 except QeraError as failure:
                     error = str(failure)
             yield task, answer, error
@@ -100,11 +108,11 @@ def _import(library: Library, material: Material) -> str | None:
     return " ".join(f"{failure.name}: {failure.reason}" for report in reports for failure in report.failed) or None
 
 
-def _answer(task: Task, library: Library, model: Model, mode: Mode) -> Answer:
+def _answer(task: Task, access: Access, model: Model, mode: Mode) -> Answer:
     from qera_desktop.pipeline.run import answer_request
 
     earlier = [Answer(question=turn.words, answer=turn.reply, mode=mode, model=model.name) for turn in task.earlier]
     answer = answer_request(
-        task.request, earlier, library, Scope(), model, mode, lambda event: None, Event(), date.today()
+        task.request, earlier, access, Scope(), model, mode, lambda event: None, Event(), date.today()
     )
     return replace(answer, notices=task.notices + answer.notices)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from qera_desktop.engine.model import Message, Model, Prompt, Usage, Watch, Written
 from qera_desktop.errors import ModelError
-from qera_desktop.pipeline.results import Listener, Progress, Stage, StageName
+from qera_desktop.pipeline.results import Listener, Progress, Stage, StageName, Way
 from qera_desktop.pipeline.words import one_line
 
 T = TypeVar("T")
@@ -21,6 +21,7 @@ T = TypeVar("T")
 SURE = log(0.95)
 _STRONGEST_HINT = log(0.9 / 0.1)
 _SURE_ODDS = log(0.95 / 0.05)
+_WORTH_ANNOUNCING = 1_500
 
 
 class Option(NamedTuple, Generic[T]):
@@ -41,6 +42,15 @@ class Calls:
         self._stages: dict[StageName, Stage] = {}
         self._open: list[StageName] = []
         self._since = 0.0
+        self._sweeping = False
+
+    @property
+    def model_name(self) -> str:
+        return self._model.name
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self._model.notices
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -62,8 +72,21 @@ class Calls:
     def count(self, prompt: Prompt) -> int:
         return self._model.count(prompt, self._watch())
 
-    def read(self, prompt: Prompt) -> None:
-        self._add(self._model.read(prompt, self._watch()))
+    def seconds_to_read(self, tokens: int) -> float:
+        return self._model.seconds_to_read(tokens, self._watch())
+
+    def read(self, prompt: Prompt, announce: bool = False) -> None:
+        """With `announce`, the progress of a long read comes with the expected wait."""
+        tokens = self.count(prompt) if announce else 0
+        seconds = self.seconds_to_read(tokens) if tokens > _WORTH_ANNOUNCING else 0.0
+
+        def on_reading(done: int, total: int) -> None:
+            if seconds:
+                self.report(done, total, seconds * (total - done) / tokens, "whole")
+            elif not self._sweeping:
+                self.report(done, total)
+
+        self._add(self._model.read(prompt, Watch(self._stop, on_reading)))
 
     def write(
         self, prompt: Prompt, max_tokens: int, grammar: str | None = None, on_text: Callable[[str], None] | None = None
@@ -117,19 +140,20 @@ class Calls:
         hint = max(-_STRONGEST_HINT, min(hint, _STRONGEST_HINT))
         return self.choose(prompt, [Option(" Yes", True, hint), Option(" No", False)])
 
-    def report(self, done: int, total: int) -> None:
-        self._on_event(Progress(self._open[-1], done, total))
+    def report(self, done: int, total: int, seconds_left: float | None = None, way: Way | None = None) -> None:
+        self._sweeping = way == "everything"
+        self._on_event(Progress(self._open[-1], done, total, seconds_left, way))
 
     def _watch(self, on_text: Callable[[str], None] | None = None) -> Watch:
-        on_reading = self.report if self._open[-1:] == ["read"] else Watch().on_reading
-        return Watch(self._stop, on_reading, on_text or Watch().on_text)
+        return Watch(self._stop, on_text=on_text or Watch().on_text)
 
     def _switch(self, stages: list[StageName]) -> None:
         now = time.perf_counter()
         if self._open:
             self._add(Usage(), now - self._since)
+        moved = stages[-1:] != self._open[-1:]
         self._open, self._since = stages, now
-        if stages:
+        if stages and moved:
             self.report(0, 0)
 
     def _add(self, usage: Usage, seconds: float = 0.0) -> None:

@@ -67,6 +67,7 @@ INCLUSION = Cue(
     """include includes including mention use start begin end say sign contain add incluye menciona usa empieza termina
     nenne erwähne verwende beginne inclus mentionne utilise commence termine"""
 )
+FIRST_PERSON = Cue("i me my mine myself yo mi mis ich mich mir mein meine meinen meiner je j moi mon ma mes")
 REFERS_BACK = Cue("there that those them these it same she he they allí ahí eso esos dort davon dafür là ça")
 CORRECTION = Cue(
     """actually correction corrected change changed changes now instead moved moving move update updated new reset sorry

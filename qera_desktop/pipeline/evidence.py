@@ -58,7 +58,7 @@ def evidence_for(
 def _evidence(
     number: int, need: int | None, quote: Quote, material: Material, replaced_by: int | None = None
 ) -> Evidence:
-    record = material.records[quote.record]
+    record, (_, offset) = material.records[quote.record], material.key_of(quote.record)
     return Evidence(
         number=number,
         need=need,
@@ -68,8 +68,8 @@ def _evidence(
         sender=record.sender,
         time=record.time,
         quote=record.text[quote.start : quote.end],
-        start=quote.start,
-        end=quote.end,
+        start=offset + quote.start,
+        end=offset + quote.end,
         value=quote.value,
         unit=quote.unit,
         replaced_by=replaced_by,

@@ -1,7 +1,7 @@
 """The model points at the records that settle a need: first among the leads, then anywhere in the material."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from string import Template
 
 from msgspec.structs import replace
@@ -38,14 +38,16 @@ _Ask = Callable[[str, str], Prompt]
 
 def find(calls: Calls, reading: Reading, need: Need, draft: str = "", doubt: bool = False) -> Findings:
     """With `doubt`, the draft says that there is nothing to find, and a lead needs more than shared words."""
-    material = reading.material
-    adds_up = need.kind == "compute"
-    text = _PROMPT.format(question=one_line(need.question), values=', with " = " and its amount' * adds_up)
+    return with_corrections(calls, reading, need, point_at(calls, reading, need, draft, doubt))
 
-    def ask(purpose: str, opening: str) -> Prompt:
-        return reading.prompt(f"findings.{purpose}", text, opening, with_turns=True)
 
-    offered = amounts_in(material, need.question) if adds_up else _records(material, need, draft, doubt)
+def point_at(
+    calls: Calls, reading: Reading, need: Need, draft: str = "", doubt: bool = False, known: Sequence[int] = ()
+) -> Findings:
+    """`known` records were found in an earlier window. They are not found again, but what corrects them is."""
+    material, ask, adds_up = reading.material, _asking(reading, need), need.kind == "compute"
+    offered = amounts_in(material, need.question) if adds_up else _records(material, need, draft, doubt, known)
+    offered = [(finding, hint) for finding, hint in offered if finding.record not in known]
     found = [
         finding
         for finding, hint in offered[:_MOST_AMOUNTS]
@@ -53,8 +55,9 @@ def find(calls: Calls, reading: Reading, need: Need, draft: str = "", doubt: boo
             ask("lead", f"{finding.record} {material.body(finding.record)[:_LEAD_LENGTH]}\n{_claim(finding)}"), hint
         )
     ]
+    listed = [*(Finding(number, material.records[number].text) for number in known), *found]
     more, complete = _others(
-        calls, ask, found, len(material.records), expected=need.kind == "count" or len(offered) > _MOST_AMOUNTS
+        calls, ask, listed, len(material.records), expected=need.kind == "count" or len(offered) > _MOST_AMOUNTS
     )
     quotes, rejected = audit([*found, *more], material.records)
     for at, quote in enumerate(quotes):
@@ -62,18 +65,32 @@ def find(calls: Calls, reading: Reading, need: Need, draft: str = "", doubt: boo
         if adds_up and quote.value and quote.value > 0 and COMES_BACK.found_in(text):
             opening = f'{quote.record} "{one_line(text)}"\nIs {quote.value} money back, to be taken off?'
             quotes[at] = replace(quote, value=-quote.value) if calls.agrees(ask("refund", opening), 2) else quote
-    order = material.in_time_order(quote.record for quote in quotes)
-    quotes.sort(key=lambda quote: (order.index(quote.record), quote.item))
     # An item that failed the audit may be a real one, misquoted, so a figure cannot rest on the others.
     complete &= not (rejected and need.kind in ("count", "compute"))
-    return Findings(tuple(_with_corrections(calls, ask, material, need, quotes)), tuple(rejected), complete)
+    return Findings(tuple(quotes), tuple(rejected), complete)
+
+
+def with_corrections(calls: Calls, reading: Reading, need: Need, findings: Findings) -> Findings:
+    """The findings in time order, each knowing which later one corrects or repeats it."""
+    material = reading.material
+    order = {number: at for at, number in enumerate(material.in_time_order(q.record for q in findings.quotes))}
+    quotes = sorted(findings.quotes, key=lambda quote: (order[quote.record], quote.item))
+    return replace(findings, quotes=tuple(_corrected(calls, _asking(reading, need), material, need, quotes)))
+
+
+def _asking(reading: Reading, need: Need) -> _Ask:
+    values = ', with " = " and its amount' * (need.kind == "compute")
+    text = _PROMPT.format(question=one_line(need.question), values=values)
+    return lambda purpose, opening: reading.prompt(f"findings.{purpose}", text, opening, with_turns=True)
 
 
 def _claim(finding: Finding) -> str:
     return f"Does {finding.value} count towards it?" if finding.value else "Is this evidence?"
 
 
-def _records(material: Material, need: Need, draft: str, doubt: bool) -> list[tuple[Finding, float]]:
+def _records(
+    material: Material, need: Need, draft: str, doubt: bool, known: Sequence[int]
+) -> list[tuple[Finding, float]]:
     if need.kind == "count":
         return []  # One record may hold several items, so the model names each.
     question = " ".join([need.question, *need.terms])
@@ -85,6 +102,8 @@ def _records(material: Material, need: Need, draft: str, doubt: bool) -> list[tu
         hints[number] = max(hints.get(number, -3), -2.0 if stray else 2.5)
         for later in leads.corrections_of(material, number):
             hints[later] = max(hints.get(later, -3), hints[number] - 1)
+    for later in (later for number in known for later in leads.corrections_of(material, number)):
+        hints[later] = max(hints.get(later, -3), 0.5)
     for number in matches if need.kind == "lookup" else ():
         # A correction counts for more where the draft has drawn on another match, which it may replace.
         follows = any(drawn < number for drawn in drawn_on if drawn in matches)
@@ -128,7 +147,7 @@ def _others(calls: Calls, ask: _Ask, found: list[Finding], records: int, expecte
     return more, False
 
 
-def _with_corrections(calls: Calls, ask: _Ask, material: Material, need: Need, quotes: list[Quote]) -> Iterator[Quote]:
+def _corrected(calls: Calls, ask: _Ask, material: Material, need: Need, quotes: list[Quote]) -> Iterator[Quote]:
     replaced: dict[int, int] = {}
 
     def shown(quote: Quote) -> str:

@@ -1,7 +1,7 @@
 """The records worth the model's second look. They guide it, and never bound what it may find."""
 
 from qera_desktop.pipeline.citations import cited, without_citations
-from qera_desktop.pipeline.cues import CORRECTION, topics
+from qera_desktop.pipeline.cues import CORRECTION, FIRST_PERSON, topics
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.values import values_in
@@ -15,6 +15,8 @@ _FOLLOW_UPS = 3
 
 def by_words(material: Material, question: str, most: int) -> dict[int, float]:
     """The best matches for the question's words, and what answers or corrects them. 1 is a match of all its words."""
+    if material.me and FIRST_PERSON.found_in(question):
+        question = f"{question} {material.me}"
     named = topics(question) & topics(" ".join(material.people))
     # A name narrows down the matches of the other words. Alone it is a match only where there are no others.
     wanted = (topics(question) - named) & material.rarity.keys() or named
@@ -78,4 +80,4 @@ def behind(material: Material, draft: str, question: str) -> list[int]:
 def _reply_to(material: Material, number: int) -> list[int]:
     """A question that holds the words is answered by a record that does not."""
     asks = material.records[number].text.rstrip().endswith("?")
-    return [number + 1] if asks and number + 1 in material.records else []
+    return [number + 1] if asks and material.follows(number + 1) else []

@@ -2,29 +2,57 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby
 from math import log
+from typing import Self
+
+from msgspec.structs import replace
 
 from qera_desktop.library.tallies import format_figure
 from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.dates import relative_days
 from qera_desktop.pipeline.subjects import unit_of
+from qera_desktop.pipeline.values import values_in
 from qera_desktop.pipeline.words import one_line, says
-from qera_desktop.records import Column, Record, Source
+from qera_desktop.records import Column, People, Record, Source
 
 _PAUSE = timedelta(hours=1)
+_PASSAGES = 'These are passages from a larger archive. "…" stands for records that are left out.'
+
+Key = tuple[int, int]
+"""A record's id, and where in its text a piece begins."""
+
+
+class Piece(Record, frozen=True, gc=False):
+    """A record, or a stretch of a long one: `text` begins at `offset` in the record's own."""
+
+    offset: int = 0
+
+    @property
+    def key(self) -> Key:
+        return self.id, self.offset
 
 
 class Material:
-    def __init__(self, sources: Iterable[Source], records: Sequence[Record]) -> None:
+    """Senders go by their persons' names. `preface` stands before the records."""
+
+    def __init__(self, sources: Iterable[Source], records: Sequence[Record], people: People, preface: str = "") -> None:
         self.sources = {source.id: source for source in sources}
-        self.records = dict(enumerate(records, 1))
-        self._numbers = {record.id: number for number, record in self.records.items()}
-        senders = {record.sender: one_line(record.sender) for record in records if record.sender}
+        self.records = {
+            number: replace(record, sender=people.name(record.sender)) if record.sender in people.names else record
+            for number, record in enumerate(records, 1)
+        }
+        self.me = people.me and one_line(people.me)
+        self._who, self._preface = people, preface
+        self._are_passages = False
+        self._notes: Mapping[Key, str] = {}
+        self._unshown: Container[Key] = ()
+        self._numbers = {self.key_of(number): number for number in self.records}
+        senders = {record.sender: one_line(record.sender) for record in self.records.values() if record.sender}
         self.people = list(senders.values())
         first_names = {sender: (name.split() or [name])[0] for sender, name in senders.items()}
         taken = Counter(first_names.values())
@@ -33,14 +61,44 @@ class Material:
             for sender, first in first_names.items()
         }
 
+    @classmethod
+    def of_passages(
+        cls,
+        sources: Iterable[Source],
+        records: Sequence[Record],
+        people: People,
+        notes: Mapping[Key, str],
+        unshown: Container[Key],
+    ) -> Self:
+        """Part of a scope, in time order. `unshown` records can be quoted, but have no line."""
+        material = cls(sources, _in_passages(records), people, _PASSAGES)
+        material._are_passages, material._notes, material._unshown = True, notes, unshown
+        return material
+
     @cached_property
     def text(self) -> str:
-        return "\n".join(f"{number} {line}" if number else line for number, line in self._lines)
+        def noted(number: int) -> str:
+            note = self._notes.get(self.key_of(number))
+            return f"\n  (your note: {note})" if note else ""
+
+        return "\n".join(f"{number} {line}{noted(number)}" if number else line for number, line in self._lines)
 
     @cached_property
     def facts(self) -> str:
-        """All that the model reads, without the record numbers."""
-        return "\n".join(line for _, line in self._lines)
+        """All that the model reads, without the record numbers. Of a note, only the values are the source's."""
+        values = [note[value.start : value.end] for note in self._notes.values() for value in values_in(note)]
+        return "\n".join([*(line for _, line in self._lines), *values])
+
+    def key_of(self, number: int) -> Key:
+        return _key(self.records[number])
+
+    def number_of(self, key: Key) -> int | None:
+        return self._numbers.get(key)
+
+    def follows(self, number: int) -> bool:
+        """Whether a record comes straight after the one that is numbered before it."""
+        before, record = self.records.get(number - 1), self.records.get(number)
+        return bool(before and record and (_adjoins(before, record) or not self._are_passages))
 
     @cached_property
     def topics(self) -> dict[int, set[str]]:
@@ -69,33 +127,76 @@ class Material:
 
     @cached_property
     def _lines(self) -> list[tuple[int, str]]:
-        by_source = groupby(self.records.items(), lambda pair: pair[1].source)
-        return [line for id, records in by_source for line in self._source_lines(self.sources[id], list(records))]
+        lines = [(0, self._preface)] * bool(self._preface)
+        if self.me:
+            lines.append((0, f'The user, who says "I" and "me" in questions, is {self.me}.'))
+        shown = [pair for pair in self.records.items() if _key(pair[1]) not in self._unshown]
+        introduced = set()
+        for id, records in groupby(shown, lambda pair: pair[1].source):
+            source = self.sources[id]
+            lines.append((0, f"# {one_line(source.name)} ({source.format})"))
+            if id not in introduced:
+                introduced.add(id)
+                lines += ((0, line) for line in self._introduction(source, [record for _, record in shown]))
+            lines += self._source_lines(source, list(records))
+        return lines
+
+    def _introduction(self, source: Source, records: Sequence[Record]) -> Iterator[str]:
+        senders = dict.fromkeys(record.sender for record in records if record.sender and record.source == source.id)
+        if self._are_passages:
+            # A crowd's names would fill the room. Those that the lines give in full need no introduction.
+            senders = {name: None for name in senders if self._short_names[name] != name or self._other_names(name)}
+        if senders:
+            yield "People: " + ", ".join(one_line(name + self._other_names(name)) for name in senders)
+        if source.shape == "table":
+            yield "Columns: " + ", ".join(one_line(column.name) for column in source.columns)
+
+    def _other_names(self, name: str) -> str:
+        others = [sender for sender in self._who.senders(name) if sender != name]
+        return f" (also {', '.join(others)})" if others else ""
 
     def _source_lines(self, source: Source, records: list[tuple[int, Record]]) -> Iterator[tuple[int, str]]:
-        yield 0, f"# {one_line(source.name)} ({source.format})"
-        if people := dict.fromkeys(one_line(record.sender) for _, record in records if record.sender):
-            yield 0, "People: " + ", ".join(people)
-        if source.shape == "table":
-            yield 0, "Columns: " + ", ".join(one_line(column.name) for column in source.columns)
         thread, time = None, None
-        for number, record in records:
+        for at, (number, record) in enumerate(records):
+            gap = bool(at) and not self.follows(number)
             if record.thread != thread and record.thread:
                 yield 0, f"## {one_line(record.thread)}"
-            if record.time and not _has_cells(source):
-                yield from ((0, heading) for heading in _time_heading(time, record.time))
-                time = record.time
-            thread = record.thread
+            headings = list(_time_heading(time, record.time)) if record.time and not _has_cells(source) else []
+            if gap or headings:
+                yield 0, " ".join(["…"] * gap + headings)
+            thread, time = record.thread, record.time or time
             yield number, self._body(record)
 
     def _body(self, record: Record) -> str:
         source = self.sources[record.source]
         speaker = "(notice)" if record.kind == "system" else self._short_names.get(record.sender or "", "")
-        if record.reply_to in self._numbers:
-            speaker += f" (re {self._numbers[record.reply_to]})"
+        if parent := record.reply_to and self.number_of((record.reply_to, 0)):
+            speaker += f" (re {parent})"
         remarks = [] if _has_cells(source) else list(_remarks(record, source))
         text = one_line(record.text) + (f" ({one_line('; '.join(remarks))})" if remarks else "")
         return f"{speaker.strip()}: {text}" if speaker else text
+
+
+def _key(record: Record) -> Key:
+    return record.key if isinstance(record, Piece) else (record.id, 0)
+
+
+def _adjoins(before: Record, record: Record) -> bool:
+    if before.id == record.id:
+        return _key(before)[1] + len(before.text) == _key(record)[1]
+    return (before.source, before.position + 1) == (record.source, record.position)
+
+
+def _in_passages(records: Sequence[Record]) -> list[Record]:
+    """Runs of adjoining records stay together, and go by the time at which they begin."""
+    passages: list[list[Record]] = []
+    for record in sorted(records, key=lambda record: (record.source, record.position, _key(record))):
+        if passages and _adjoins(passages[-1][-1], record):
+            passages[-1].append(record)
+        else:
+            passages.append([record])
+    passages.sort(key=lambda passage: (passage[0].time or datetime.min).replace(tzinfo=None))
+    return [record for passage in passages for record in passage]
 
 
 def _has_cells(source: Source) -> bool:

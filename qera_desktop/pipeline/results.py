@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
+from math import inf
 from typing import Literal
 
 from msgspec import Struct
@@ -160,11 +161,26 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     @property
     def how_much_was_read(self) -> str:
-        read, total = self.coverage.read, self.coverage.total
-        records = f"{total:,} record{'s' * (total != 1)}"
+        coverage = self.coverage
+        read, among = coverage.read, coverage.total if coverage.asked_about is None else coverage.asked_about
+        records = f"{among:,} {coverage.noun}{'s' * (among != 1)}"
         if self.tallies and not read:
             return f"Counted over all {records}"
-        return f"Read all {records}" if read == total > 1 else f"Read {read:,} of {records}"
+        words = f"Read all {records}" if read == among > 1 else f"Read {read:,} of {records}"
+        if coverage.asked_about is not None:
+            words += f" from the dates asked about, of {coverage.total:,} in scope"
+        counts = read < coverage.total and any(tally.query for tally in self.tallies)
+        return words + "; counts cover all of them" * counts
+
+
+def about_as_long_as(seconds: float) -> str:
+    """A wait in words, no more exact than an estimate deserves."""
+    if seconds < 55:
+        return f"about {max(1, round(seconds / 10)) * 10} seconds"
+    for unit, length, most in (("minute", 60, 90), ("hour", 3600, 48), ("day", 86_400, inf)):
+        if (count := round(seconds / length)) < most:
+            return f"about {count} {unit}{'s' * (count != 1)}"
+    return "very long"
 
 
 class Progress(Struct, frozen=True):

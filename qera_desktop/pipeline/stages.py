@@ -5,12 +5,11 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from qera_desktop.errors import ModelError, Stopped, TooMuchMaterial
-from qera_desktop.library import Library
+from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.library.tallies.wording import describe_day
+from qera_desktop.library.tallies.wording import counted, describe_day
 from qera_desktop.pipeline import check
-from qera_desktop.pipeline.answer import Draft, write_draft, write_reply
+from qera_desktop.pipeline.answer import NOT_IN_WHAT_WAS_READ, NOTHING_FOUND, Draft, write_draft, write_reply
 from qera_desktop.pipeline.ask.intent import Intent
 from qera_desktop.pipeline.ask.needs import detail
 from qera_desktop.pipeline.ask.requirements import STANDS, requirements_of
@@ -19,19 +18,19 @@ from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import Numbering
 from qera_desktop.pipeline.evidence import evidence_for, with_citations
 from qera_desktop.pipeline.filter import Plan, Said, filter_plan
-from qera_desktop.pipeline.findings import find
+from qera_desktop.pipeline.findings import find, with_corrections
 from qera_desktop.pipeline.guard import Bounds
 from qera_desktop.pipeline.judgement import Written, judge
 from qera_desktop.pipeline.measure import is_measurable
-from qera_desktop.pipeline.reading import PLAIN_INSTRUCTION, PROTOCOL, Reading
+from qera_desktop.pipeline.reading import PLAIN_INSTRUCTION, PROTOCOL
 from qera_desktop.pipeline.repair import Repairer
 from qera_desktop.pipeline.request import Request, parts
 from qera_desktop.pipeline.results import (
     Answer,
-    Coverage,
     Drafting,
     Listener,
     Need,
+    Removal,
     Repair,
     Requirement,
     StageName,
@@ -41,22 +40,22 @@ from qera_desktop.pipeline.statement import as_facts, state
 from qera_desktop.pipeline.subjects import Subject, subjects
 from qera_desktop.pipeline.support import Support
 from qera_desktop.pipeline.tally.settle import Settled, Tallier
+from qera_desktop.pipeline.ways.choice import Access, Choice
 from qera_desktop.records import Scope
 
+_ITEM_BY_ITEM = ("enumerate", "count", "compute")
 _RULE_NOTED = "Noted. That holds for the rest of this conversation."
 
 
 class Run:
     def __init__(
-        self, blank: Answer, request: Request, library: Library, scope: Scope, calls: Calls, on_event: Listener
+        self, blank: Answer, request: Request, access: Access, scope: Scope, calls: Calls, on_event: Listener
     ) -> None:
-        self._blank, self._request, self._library, self._scope = blank, request, library, scope
+        self._blank, self._request, self._library, self._scope = blank, request, access.library, scope
         self._calls, self._on_event = calls, on_event
-        self._reading = Reading(
-            library, scope, request, calls, PLAIN_INSTRUCTION if blank.mode == "direct" else PROTOCOL
-        )
+        self._choice = Choice(access, scope, request, calls, PLAIN_INSTRUCTION if blank.mode == "direct" else PROTOCOL)
+        self._reading = self._choice.reading
         self._numbering = Numbering()
-        self._total = library.count(scope)
         self._plan = Plan()
         self._intents: dict[int, list[Intent]] = {}
         self._settled: dict[int, Settled] = {}
@@ -66,7 +65,7 @@ class Run:
         self._flaws: list[check.Flaw] = []
         self._repairs: list[Repair] = []
         self._failures: list[str] = []
-        self._judged = self._too_much = False
+        self._judged = False
         self._stated = ""
         self._draft: Draft | None = None
         self._reply = Draft("")
@@ -78,11 +77,6 @@ class Run:
         try:
             with self._calls.stage(stage):
                 step()
-        except TooMuchMaterial as error:
-            if not self._tallies:
-                raise
-            self._too_much = True
-            self._failures.append(f"Only the figures could be answered. {error}")
         except (ModelError, Stopped) as error:
             if isinstance(error, Stopped) and self._draft is None:
                 raise
@@ -126,10 +120,41 @@ class Run:
             own = self._needs_of(requirement)
             understood = requirement.kind == "rule" and (is_measurable(requirement) or requirement.narrows)
             if requirement.id not in self._settled and not understood:
-                requirement, own = detail(self._calls, self._reading, requirement)
+                requirement, own = detail(self._calls, self._choice.outline, requirement)
             requirements.append(requirement)
             needs += own
         self._plan = replace(self._plan, requirements=tuple(requirements), needs=tuple(needs))
+
+    def gather(self) -> None:
+        """Chooses what the remaining stages read, unless they have nothing to read for."""
+        needs = [need for requirement in self._open for need in self._needs_of(requirement)]
+        if self._plan.requirements and not needs:
+            return
+        self._choice.choose(replace(self._plan, needs=tuple(needs)), lambda: self._on_event(Updated(self.so_far())))
+        for id, reason in self._choice.nothing_to_read.items():
+            self._settled[id] = Settled(dropped=Removal("", reason))
+        swept = self._choice.findings(self._choice.choose(self._plan))
+        # A single fact is looked for again, among all that was found and with the draft in view.
+        for need in (need for need in needs if need.id in swept and need.kind in _ITEM_BY_ITEM):
+            with self._calls.stage("gather"):
+                self._findings[need.id] = with_corrections(self._calls, self._reading, need, swept[need.id])
+
+    @property
+    def has_read_in_part(self) -> bool:
+        return self._choice.coverage.way == "everything" and bool(self._choice.coverage.read)
+
+    def so_far(self) -> Answer:
+        """What a read of everything has found, while it goes on or after it was stopped."""
+        material = self._choice.found_so_far()
+        evidence = evidence_for("", self._choice.findings(material, notes_too=True), material, Numbering())
+        return replace(self.result(), evidence=evidence)
+
+    def stopped(self) -> Answer:
+        answer = self.so_far()
+        found = f"{counted(len(answer.evidence), 'passage')} that may matter" if answer.evidence else "nothing yet"
+        coverage = replace(answer.coverage, seconds_for_the_rest=answer.coverage.seconds_for_the_rest or 0.0)
+        text = f"Stopped before there was an answer. {answer.how_much_was_read}, and found {found}."
+        return replace(answer, answer=text, coverage=coverage, notices=())
 
     def answer_directly(self) -> None:
         with self._calls.stage("answer"):
@@ -144,9 +169,7 @@ class Run:
             draft = Draft(
                 "", not_found=bool(settled) and not any(tally.rows or tally.value == 0 for tally in self._tallies)
             )
-            if self._too_much:
-                draft = Draft("")
-            elif self._open or not plan.requirements or (not settled and self._is_about_last_reply):
+            if self._open or not plan.requirements or (not settled and self._is_about_last_reply):
                 if settled:
                     counted = {r.words for r in plan.requirements if r.kind != "rule" and r not in self._open}
                     question = " ".join(part for part in parts(question) if part not in counted)
@@ -170,6 +193,8 @@ class Run:
             found = self._all_findings.get(need.id) or find(
                 self._calls, self._reading, need, draft.text, draft.not_found
             )
+            if self._choice.is_partial and need.kind in _ITEM_BY_ITEM:
+                found = replace(found, complete=False)
             self._findings[need.id] = found
             self._flaws += check.outdated(draft.text, question, found, material)
             self._on_event(Updated(self.result()))
@@ -229,14 +254,18 @@ class Run:
                 written, self._request.question, self._reading.material, findings if self._judged else None
             )
         answer = self._shown(written)
+        if self._choice.is_partial:
+            answer = answer.replace(NOTHING_FOUND, NOT_IN_WHAT_WAS_READ)
         incomplete = [need for need in self._plan.needs if not findings.get(need.id, Findings()).complete]
         notices = [
             *self._reading.notices,
             *self._failures,
             *["The answer reached its length limit, or began to repeat itself, and was cut off."] * self._reply.cut_off,
-            *(f'The evidence for "{need.question}" may be incomplete.' for need in incomplete),
+            *self._choice.notices,
+            *self._cautions(incomplete),
+            *self._calls.notices,
         ]
-        read = self._reading.records_read
+        read = self._reading.is_read
         return replace(
             self._blank,
             answer=answer,
@@ -251,14 +280,24 @@ class Run:
             evidence=evidence_for(answer, findings, self._reading.material, self._numbering) if read else (),
             rejected_findings=tuple(removal for found in findings.values() for removal in found.rejected),
             tallies=self._tallies,
-            dropped_tallies=tuple(one.dropped for one in settled if one.dropped),
+            dropped_tallies=tuple(one.dropped for one in settled if one.dropped and one.dropped.what),
             repairs=tuple(
                 replace(repair, before=self._numbering.apply(repair.before), after=self._numbering.apply(repair.after))
                 for repair in self._repairs
             ),
-            coverage=Coverage(read, self._total),
+            coverage=self._choice.coverage,
             stages=self._calls.stages,
         )
+
+    def _cautions(self, incomplete: list[Need]) -> list[str]:
+        if not self._choice.is_partial:
+            return [f'The evidence for "{need.question}" may be incomplete.' for need in incomplete]
+        if self._choice.coverage.way == "everything":
+            return ["This may be incomplete: only the latest records were read."] * bool(self._draft)
+        if self._reply.not_found:
+            return ["This may be incomplete: the answer could be in records that the search did not bring up."]
+        lists = any(need.kind in _ITEM_BY_ITEM for requirement in self._open for need in self._needs_of(requirement))
+        return ["This may be incomplete: there could be more in records that the search did not bring up."] * lists
 
     def _unsupported(self, text: str) -> list[tuple[int, int]]:
         return self._support.unsupported(text) if text and self._blank.mode != "direct" else []

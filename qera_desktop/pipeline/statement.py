@@ -33,7 +33,11 @@ def state(
     tallies = [tally for one in settled for tally in one.tallies]
     format = next((rule.format for rule in rules if rule.format), None)
     marker = {"bullets": "- ", "numbered": "1. "}.get(format or "", "")
-    refusals = [f"This cannot be counted exactly. {as_markdown(one.dropped.reason)}" for one in settled if one.dropped]
+    refusals = dict.fromkeys(
+        "This cannot be counted exactly. " * bool(one.dropped.what) + as_markdown(one.dropped.reason)
+        for one in settled
+        if one.dropped
+    )
     figures = "; ".join(f"**{as_markdown(_headline(tally))}**" for tally in tallies)
     if tallies and _wants_wording(calls, question, rules):
         figures = _worded(calls, question, tallies, rules) or figures

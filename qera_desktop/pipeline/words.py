@@ -1,7 +1,7 @@
 """Words and sentences. Case, accents, spacing and the shape of quotation marks never matter."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 import snowballstemmer
@@ -72,6 +72,12 @@ def says(text: str, phrase: str) -> bool:
 def blanked(pattern: re.Pattern[str], text: str) -> str:
     """The text with spaces for each match, so that positions hold."""
     return pattern.sub(lambda found: " " * len(found[0]), text)
+
+
+def blanked_spans(text: str, spans: Iterable[Span]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
 
 
 def sentences(text: str) -> list[Span]:

@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from qera_desktop import Assistant, Scope, evaluation, example
 from qera_desktop.engine.shelf import Shelf
-from qera_desktop.errors import TooMuchMaterial
 from qera_desktop.library.tallies.query import Group, Tally
 from qera_desktop.pipeline.results import Answer, Coverage, Evidence, Removal, Repair, Requirement, Stage
 
@@ -145,9 +144,11 @@ def test_a_follow_up_keeps_the_scope_that_it_does_not_change(qera, imported, ask
     ]
 
 
-def test_too_much_material_names_the_options_that_fit(qera, imported, asked):
-    asked.reply = TooMuchMaterial("Too much.", date(2026, 4, 2), date(2026, 4, 13))
-    assert qera("ask", "Who?").error.endswith("--from 2026-04-02 --to 2026-04-13")
+def test_the_way_to_read_can_be_chosen(qera, imported, asked):
+    for options in ((), ("--thorough",), ("--gathered",)):
+        qera("ask", "Who?", *options)
+    assert [call["way"] for call in asked] == [None, "everything", "gathered"]
+    assert "Choose one" in qera("ask", "Who?", "--thorough", "--gathered").error
 
 
 def test_an_empty_library_and_a_missing_model_each_say_what_to_do(qera):

@@ -27,7 +27,8 @@ class Pipeline:
     def __init__(self):
         self.asked, self.earlier, self.libraries, self.models, self.raises = [], [], [], [], {}
 
-    def __call__(self, question, earlier, library, scope, model, mode, on_event, stop, today):
+    def __call__(self, question, earlier, access, scope, model, mode, on_event, stop, today):
+        library = access.library
         if question in self.raises:
             raise self.raises.pop(question)
         self.asked.append(question)

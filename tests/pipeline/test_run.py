@@ -11,7 +11,7 @@ from scripted import by_words
 
 from qera_desktop import Assistant, QeraError, Scope
 from qera_desktop.engine.model import Written
-from qera_desktop.errors import ModelError, Stopped, TooMuchMaterial
+from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.pipeline.results import Drafting, Finished, Progress, Updated
 
 CODE = "What is the door code?"
@@ -129,17 +129,6 @@ def test_stop_before_the_draft_saves_nothing_and_after_it_keeps_the_draft(asking
     assert not ask.assistant.conversations.all()
     answer = ask(CODE, **stopping_at("check"))
     assert (answer.answer, answer.checked) == (answer.draft, False)
-
-
-def test_material_that_does_not_fit_is_refused_with_a_range_that_does(asking, cabin_chat):
-    ask = asking([cabin_chat], CORRECTED | {"answer": "It is 9038."}, window=3200)
-
-    with pytest.raises(TooMuchMaterial, match="147 records") as refusal:
-        ask(CODE)
-    offered = Scope(start=refusal.value.start, end=refusal.value.end)
-    assert date(2025, 2, 3) < offered.start <= offered.end == date(2025, 4, 24)
-    coverage = ask(CODE, scope=offered).coverage
-    assert 0 < coverage.read == coverage.total < 147
 
 
 def test_old_turns_that_do_not_fit_are_left_out_with_a_notice(asking, cabin_chat):

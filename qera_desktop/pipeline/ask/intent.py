@@ -82,7 +82,7 @@ def choose_intents(
     """One intent, or several for figures over the same records: "the total and the average distance"."""
     found = [(subject, find_mentions(part, subject, today)) for subject in subjects]
     subject, mentions = max(found, key=lambda pair: _data_named(pair[1]))
-    offered = {"a", *("t" if subject.is_table else "c" for subject in subjects), *("f" * after_tally)}
+    offered = _offered(subjects, after_tally)
     # A request that names a table's values or columns is measured against the examples for tables.
     like = offered - {"c"} if subject.is_table and _data_named(mentions) else offered
     neighbours = nearest(part, [mention for mention in mentions if mention.whole or mention.readings], like)
@@ -150,6 +150,15 @@ def _further_figures(calls: Calls, part: str, first: Intent) -> list[Intent]:
         prompt = after_examples("ask.further", "Say what else each request asks for.", _FURTHER, case)
         chosen.append(calls.choose(prompt, [*options, Option(" nothing else", "background", 3)]))
     return chosen[1:-1]
+
+
+def worked_examples(subjects: Sequence[Subject]) -> Prompt:
+    """The part of the prompt that every first question about these subjects shares."""
+    return _prompt("", [], _offered(subjects, False))
+
+
+def _offered(subjects: Sequence[Subject], after_tally: bool) -> set[str]:
+    return {"a", *("t" if subject.is_table else "c" for subject in subjects), *("f" * after_tally)}
 
 
 def _prompt(part: str, shown: list[Example], offered: Container[str]) -> Prompt:

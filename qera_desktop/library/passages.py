@@ -1,0 +1,62 @@
+"""Finding the records around a record, and walking a scope that is too large to load."""
+
+from collections.abc import Sequence
+
+from qera_desktop.library import Library
+from qera_desktop.library.sql import RECORD_COLUMNS, marks, scope_sql, to_record
+from qera_desktop.records import Record, Scope
+
+# Replies and threads have no index, which would slow every import, so they are looked for this far and no further.
+_NEARBY = 5_000
+
+
+def ids_in(library: Library, scope: Scope, newest_first: bool = False) -> list[int]:
+    """In source order, unless `newest_first`."""
+    where, params = scope_sql(scope)
+    order = "time DESC, source, position DESC" if newest_first else "source, position"
+    with library.reading() as db:
+        return [id for (id,) in db.execute(f"SELECT id FROM records WHERE {where} ORDER BY {order}", params)]
+
+
+def in_scope(library: Library, scope: Scope, ids: Sequence[int]) -> list[Record]:
+    where, params = scope_sql(scope)
+    query = f"SELECT {RECORD_COLUMNS} FROM records WHERE id IN ({marks(ids)}) AND {where}"
+    with library.reading() as db:
+        return [to_record(row) for row in db.execute(query, [*ids, *params])]
+
+
+def mean_length(library: Library, scope: Scope) -> float:
+    """Characters a record, from the first few thousand of each source."""
+    where, params = scope_sql(scope)
+    query = f"SELECT avg(length(text)) FROM (SELECT text FROM records WHERE source = ? AND {where} LIMIT {_NEARBY})"
+    sources = library.sources(scope)
+    with library.reading() as db:
+        total = sum(s.records * (db.execute(query, [s.id, *params]).fetchone()[0] or 0) for s in sources)
+    return float(total / max(1, sum(source.records for source in sources)))
+
+
+def before(library: Library, scope: Scope, record: Record, most: int) -> list[Record]:
+    """In the record's thread, nearest first."""
+    return _near(library, scope, record, -1, most, "thread IS ?", record.thread)
+
+
+def after(library: Library, scope: Scope, record: Record, most: int) -> list[Record]:
+    """In the record's thread, nearest first."""
+    return _near(library, scope, record, 1, most, "thread IS ?", record.thread)
+
+
+def replies(library: Library, scope: Scope, record: Record, most: int) -> list[Record]:
+    """What the record replies to, then the replies to it."""
+    parent = _near(library, scope, record, -1, 1, "id = ?", record.reply_to) if record.reply_to else []
+    return [*parent, *_near(library, scope, record, 1, most, "reply_to = ?", record.id)]
+
+
+def _near(
+    library: Library, scope: Scope, record: Record, direction: int, most: int, condition: str, value: object
+) -> list[Record]:
+    where, params = scope_sql(scope)
+    ends = sorted(record.position + direction * distance for distance in (1, _NEARBY))
+    query = f"""SELECT {RECORD_COLUMNS} FROM records WHERE source = ? AND position BETWEEN ? AND ? AND {condition}
+                AND {where} ORDER BY position {"DESC" if direction < 0 else ""} LIMIT ?"""
+    with library.reading() as db:
+        return [to_record(row) for row in db.execute(query, [record.source, *ends, value, *params, most])]
