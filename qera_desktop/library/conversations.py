@@ -1,6 +1,9 @@
 """Saved conversations. Each answer is kept whole, as JSON."""
 
-from collections.abc import Iterable, Sequence
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -11,6 +14,11 @@ from qera_desktop.library import Library
 from qera_desktop.records import Scope
 
 _TITLE_LENGTH = 80
+_COPY = "Copy of "
+_LEAD, _EXCERPT = 12, 100
+"""How many characters an excerpt has before the word that was found, and in all."""
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
+_MARKDOWN = re.compile(r" ?\[\d+\]|\*\*|`")
 
 
 class Conversation(Struct, frozen=True):
@@ -19,6 +27,12 @@ class Conversation(Struct, frozen=True):
     scope: Scope
     """The scope of its latest question."""
     updated: datetime
+
+
+class Match(Conversation, frozen=True):
+    turn: int | None
+    """The question, counted from 0, that holds most of the words. None where the title alone holds them."""
+    excerpt: str
 
 
 class Conversations:
@@ -37,9 +51,25 @@ class Conversations:
     def drawing_on(self, source_id: int) -> list[Conversation]:
         return self._select("id IN (SELECT conversation FROM conversation_sources WHERE source = ?)", [source_id])
 
+    def search(self, text: str) -> list[Match]:
+        """The conversations whose title, questions and answers hold every word, whatever its case and accents."""
+        words, matches = _plain(text).split(), []
+        for each in self.all():
+            missing = {word for word in words if word not in _plain(each.title)}
+            turn, excerpt, most = None, "", 0
+            for at, said in enumerate(self._said(each.id)):
+                plain = _plain(said)
+                found = [word for word in words if word in plain]
+                missing.difference_update(found)
+                if len(found) > most:
+                    turn, excerpt, most = at, _around(said, plain.index(found[0])), len(found)
+            if not missing:
+                matches.append(Match(each.id, each.title, each.scope, each.updated, turn, excerpt))
+        return matches
+
     def add(self, id: int | None, question: str, scope: Scope, source_ids: Iterable[int], answer_json: str) -> int:
         """Appends an answer. Without an id it starts a conversation, titled by the question."""
-        state = [msgspec.json.encode(scope).decode(), datetime.now(UTC).isoformat(timespec="microseconds")]
+        state = [msgspec.json.encode(scope).decode(), _now()]
         sources = tuple(source_ids)
         with self._library.writing() as db:
             # The answer quotes its sources, so saving it would undo part of an erasure.
@@ -50,15 +80,43 @@ class Conversations:
                 id = db.execute(insert, [_title(question), *state]).lastrowid or 0
             else:
                 db.execute("UPDATE conversations SET scope = ?, updated = ? WHERE id = ?", [*state, self.get(id).id])
-            db.execute("INSERT INTO answers (conversation, answer) VALUES (?, ?)", [id, answer_json])
+            db.execute(
+                "INSERT INTO answers (conversation, answer, scope) VALUES (?, ?, ?)", [id, answer_json, state[0]]
+            )
             db.conn.executemany("INSERT OR IGNORE INTO conversation_sources VALUES (?, ?)", [(id, s) for s in sources])
         return id
 
     def answers(self, id: int) -> list[str]:
         """Oldest first."""
+        return [answer for answer, _ in self.turns(id)]
+
+    def turns(self, id: int) -> list[tuple[str, Scope]]:
+        """Each answer with the scope that its question had, oldest first."""
+        query = "SELECT answer, scope FROM answers WHERE conversation = ? ORDER BY id"
         with self._library.reading() as db:
-            rows = db.execute("SELECT answer FROM answers WHERE conversation = ? ORDER BY id", [self.get(id).id])
-            return [answer for (answer,) in rows]
+            latest = self.get(id).scope
+            return [(answer, _scope(scope) if scope else latest) for answer, scope in db.execute(query, [id])]
+
+    def copy(self, id: int, turns: int) -> int:
+        """Starts a conversation with the first `turns` answers of another. It is erased with the same sources."""
+        with self._library.writing() as db:
+            title, saved = self.get(id).title, self.turns(id)
+            if not 1 <= turns <= len(saved):
+                raise QeraError(f"Conversation {id} has no answer {turns}.")
+            copy = db.execute(
+                "INSERT INTO conversations (title, scope, updated) VALUES (?, ?, ?)",
+                [_COPY + title.removeprefix(_COPY), msgspec.json.encode(saved[turns - 1][1]).decode(), _now()],
+            ).lastrowid
+            db.execute(
+                """INSERT INTO answers (conversation, answer, scope)
+                   SELECT ?, answer, scope FROM answers WHERE conversation = ? ORDER BY id LIMIT ?""",
+                [copy, id, turns],
+            )
+            db.execute(
+                "INSERT INTO conversation_sources SELECT ?, source FROM conversation_sources WHERE conversation = ?",
+                [copy, id],
+            )
+        return copy or 0
 
     def rename(self, id: int, title: str) -> None:
         if not title.strip():
@@ -69,14 +127,43 @@ class Conversations:
     def delete(self, id: int) -> None:
         with self._library.writing() as db:
             db.execute("DELETE FROM conversations WHERE id = ?", [self.get(id).id])
+        # The journal still holds the pages as they were.
+        with self._library.reading() as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+    def _said(self, id: int) -> Iterator[str]:
+        query = """SELECT json_extract(answer, '$.question'), json_extract(answer, '$.answer')
+                   FROM answers WHERE conversation = ? ORDER BY id"""
+        with self._library.reading() as db:
+            rows = db.execute(query, [id]).fetchall()
+        return (f"{question or ''} {_MARKDOWN.sub('', answer or '')}" for question, answer in rows)
 
     def _select(self, where: str, params: Sequence[int] = ()) -> list[Conversation]:
         query = f"SELECT id, title, scope, updated FROM conversations WHERE {where} ORDER BY updated DESC, id DESC"
         with self._library.reading() as db:
             return [
-                Conversation(id, title, msgspec.json.decode(scope, type=Scope), datetime.fromisoformat(at).astimezone())
+                Conversation(id, title, _scope(scope), datetime.fromisoformat(at).astimezone())
                 for id, title, scope, at in db.execute(query, params)
             ]
+
+
+def _scope(stored: str) -> Scope:
+    return msgspec.json.decode(stored, type=Scope)
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def _plain(text: str) -> str:
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
+
+
+def _around(text: str, plain_position: int) -> str:
+    # Folding changes a text's length, so the place is sought in the text as it was written.
+    at = bisect_left(range(len(text)), plain_position, key=lambda end: len(_plain(text[:end])))
+    start = text.find(" ", at - _LEAD, at) + 1 or at if at > _LEAD else 0
+    return "…" * bool(start) + " ".join(text[start : start + _EXCERPT].split()) + "…" * (start + _EXCERPT < len(text))
 
 
 def _title(question: str) -> str:

@@ -104,3 +104,9 @@ def people(db: Database) -> None:
 def passes(db: Database) -> None:
     # How far a reading of everything has come. `key` is a digest of the question, the model and the scope's records.
     db.execute("CREATE TABLE passes (key TEXT PRIMARY KEY, state TEXT NOT NULL)")
+
+
+@migrations()
+def answer_scopes(db: Database) -> None:
+    # What each question was asked about. Where it is NULL, the conversation's scope stands in.
+    db.execute("ALTER TABLE answers ADD COLUMN scope TEXT")
