@@ -1,5 +1,6 @@
 """How often each sender, thread and text value occurs. An import stores the counts, so that asking costs no scan."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from sqlite_utils import Database
@@ -16,7 +17,22 @@ _FIELD = "field:"
 
 
 def people(db: Database, scope: Scope) -> dict[str, int]:
-    return _counts(db, scope, "sender", -1)
+    """A person's senders count together."""
+    names = dict(db.execute("SELECT sender, person FROM people"))
+    found: Counter[str] = Counter()
+    for sender, count in _counts(db, scope, "sender", -1).items():
+        found[names.get(sender, sender)] += count
+    return dict(sorted(found.items(), key=lambda item: (-item[1], item[0])))
+
+
+def senders(db: Database) -> dict[int, list[str]]:
+    """As written, for each source that has any. Whoever wrote most comes first."""
+    found: dict[int, list[str]] = {}
+    for source, sender in db.execute(
+        "SELECT source, value FROM counts WHERE facet = 'sender' ORDER BY records DESC, 2"
+    ):
+        found.setdefault(source, []).append(sender)
+    return found
 
 
 def threads(db: Database, scope: Scope) -> dict[str, int]:

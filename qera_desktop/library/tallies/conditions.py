@@ -6,6 +6,7 @@ NULL, so such a record is left out and reported either way.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import msgspec
 from sqlite_utils import Database
 
+from qera_desktop.library.likeness import plain
 from qera_desktop.library.sql import days_sql, field_sql, marks
 from qera_desktop.library.tallies.query import (
     Compares,
@@ -28,7 +30,6 @@ from qera_desktop.library.tallies.wording import same_name
 from qera_desktop.records import Column, Source
 
 _COMPARISONS = {"<": "<", "<=": "<=", "=": "=", ">=": ">=", ">": ">"}
-_ACCENTS = re.compile("[\u0300-\u036f\ufe0e\ufe0f]")
 # Thai, kana, Han and Hangul put no space at a word's end.
 _WORD_CHARACTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _CELLS = msgspec.json.Decoder(dict[str, msgspec.Raw])
@@ -50,7 +51,7 @@ def joined(separator: str, parts: list[Sql], empty: str = "0") -> Sql:
     return Sql(separator.join(part.text for part in parts) or empty, tuple(p for part in parts for p in part.params))
 
 
-def _one_of(values: list[str] | tuple[int, ...]) -> Sql:
+def _one_of(values: Sequence[object]) -> Sql:
     return Sql(f"({marks(values)})", tuple(values))
 
 
@@ -86,6 +87,7 @@ def digits(source: Source, name: str) -> Sql:
 
 
 def condition(filter: Filter, source: Source) -> Sql:
+    """A filter by sender must name the senders exactly as they are written."""
     return sql("(NOT ({0}))" if filter.negated else "({0})", _holds(filter, source))
 
 
@@ -94,9 +96,9 @@ def _holds(filter: Filter, source: Source) -> Sql:
         case FromSource():
             return sql("source IN {0}", _one_of(filter.sources))
         case SentBy():
-            return _is_any(Sql("sender"), filter.senders)
+            return sql("sender IS NOT NULL AND sender IN {0}", _one_of(filter.senders))
         case FieldIs():
-            return _is_any(cell(source, filter.column), filter.values)
+            return sql("tally_fold({0}) IN {1}", cell(source, filter.column), _one_of(list(map(fold, filter.values))))
         case During():
             windows = [days_sql(window.start, window.end) for window in filter.windows]
             return joined(" OR ", [Sql(text, tuple(params)) for text, params in windows])
@@ -105,11 +107,7 @@ def _holds(filter: Filter, source: Source) -> Sql:
         case Compares():
             return _compares(filter, source)
         case Mentions():
-            return joined(" OR ", [_mentions(phrase) for phrase in filter.phrases if _plain(phrase).strip()])
-
-
-def _is_any(value: Sql, wanted: tuple[str, ...]) -> Sql:
-    return sql("tally_fold({0}) IN {1}", value, _one_of([fold(one) for one in wanted]))
+            return joined(" OR ", [_mentions(phrase) for phrase in filter.phrases if plain(phrase).strip()])
 
 
 def _compares(filter: Compares, source: Source) -> Sql:
@@ -132,7 +130,7 @@ def _mentions(phrase: str) -> Sql:
     # LIKE rules out most plain ASCII texts without a call into Python.
     return sql(
         "((text LIKE {0} OR length(text) != length(CAST(text AS BLOB))) AND tally_mentions(text, {1}))",
-        f"%{_plain(phrase).split()[0]}%",
+        f"%{plain(phrase).split()[0]}%",
         phrase,
     )
 
@@ -143,16 +141,9 @@ def fold(value: object) -> str:
     return "" if value is None else unicodedata.normalize("NFC", str(value).strip().casefold())
 
 
-def _plain(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).replace("’", "'")
-
-
 @lru_cache(maxsize=64)
 def _pattern(phrase: str) -> re.Pattern[str]:
-    words = _plain(phrase).split()
+    words = plain(phrase).split()
     before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[0]) else ""
     after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[-1][-1]) else ""
     return re.compile(before + r"\s+".join(map(re.escape, words)) + after)
@@ -170,7 +161,7 @@ def add_functions(db: Database) -> None:
         return int(Decimal(digits).compare(Decimal(number)))
 
     def tally_mentions(text: str, phrase: str) -> bool:
-        return _pattern(phrase).search(_plain(text)) is not None
+        return _pattern(phrase).search(plain(text)) is not None
 
     for function in (tally_fold, tally_digits, tally_compare, tally_mentions):
         db.register_function(function, deterministic=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qera_desktop.library.tallies.conditions import column_of
+from qera_desktop.library.tallies.conditions import column_of, fold
 from qera_desktop.library.tallies.groups import by_key
 from qera_desktop.library.tallies.measures import Measure, by_unit, pick, rows_of, total, values_of
 from qera_desktop.library.tallies.plan import Plan
@@ -40,7 +40,7 @@ def figure_notes(plan: Plan, buckets: Sequence[Bucket], whole: Measure) -> list[
         notes.append("The units or currencies differ, so each has its own figure.")
     if plan.is_pick and buckets:
         record, _ = pick(plan, buckets)
-        notes.append(f"The {operation} {plan.noun}: {_named(record)}: {_quoted(record.text)}")
+        notes.append(f"The {operation} {plan.noun}: {_named(plan, record)}: {_quoted(record.text)}")
     for unit, alike in by_unit(buckets).items():
         if operation in ("min", "max"):
             notes.append(_extreme_note(plan, alike, whole, unit))
@@ -50,6 +50,20 @@ def figure_notes(plan: Plan, buckets: Sequence[Bucket], whole: Measure) -> list[
                 money_in, money_out = format_figure(above, unit), format_figure(below.copy_abs(), unit)
                 notes.append(f"The total is net: {money_in} in (positive) and {money_out} out (negative).")
     return notes
+
+
+def joined_notes(plan: Plan) -> list[str]:
+    """Names the senders who were counted under another name, where that bears on the figure."""
+    named = set(map(fold, plan.named))
+    written: dict[str, list[str]] = {}
+    for sender in dict.fromkeys(sender for source in plan.sources for sender in plan.senders.get(source.id, ())):
+        written.setdefault(plan.people.name(sender), []).append(sender)
+    joined = [
+        f"{name} (as {listed(senders)})"
+        for name, senders in written.items()
+        if senders != [name] and (plan.by_sender or fold(name) in named)
+    ]
+    return [f"Joined names count as one person: {listed(joined)}."] if joined else []
 
 
 def _key_notes(plan: Plan, buckets: Sequence[Bucket]) -> list[str]:
@@ -76,14 +90,14 @@ def _comparison_notes(plan: Plan) -> list[str]:
 def _extreme_note(plan: Plan, buckets: Sequence[Bucket], whole: Measure, unit: str) -> str:
     extreme = whole.amounts[unit]
     ids = sorted(id for b in buckets for id, value in zip(b.ids, b.values, strict=True) if value == extreme)
-    rows = [_named(record) for record in plan.library.get(ids[:_MOST_ROWS_NAMED])]
+    rows = [_named(plan, record) for record in plan.library.get(ids[:_MOST_ROWS_NAMED])]
     more = [f"{len(ids) - len(rows)} more"] if len(ids) > len(rows) else []
     return f"{format_figure(extreme, unit)}: {listed(rows + more)}."
 
 
-def _named(record: Record) -> str:
+def _named(plan: Plan, record: Record) -> str:
     when = describe_time(record.time) if record.time else record.place or f"record {record.position + 1}"
-    return f"{when}, {record.sender}" if record.sender else when
+    return f"{when}, {plan.people.name(record.sender)}" if record.sender else when
 
 
 def _quoted(text: str) -> str:

@@ -4,11 +4,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library import Library
-from qera_desktop.library.tallies.conditions import column_of
+from qera_desktop.library import Library, counts
+from qera_desktop.library.sql import scope_sql, to_datetime
+from qera_desktop.library.tallies.conditions import column_of, fold
 from qera_desktop.library.tallies.query import Compares, During, FieldIs, Filter, FromSource, Key, Query, SentBy, Window
 from qera_desktop.library.tallies.wording import listed
-from qera_desktop.records import Scope, Source
+from qera_desktop.records import People, Scope, Source
 
 ANY_DAY = Window(None, None)
 TIME_KEYS = ("weekday", "day", "month", "year")
@@ -22,6 +23,28 @@ class Plan(Struct, frozen=True):
     sources: tuple[Source, ...]
     newest_record: int
     notes: tuple[str, ...]
+    threads: tuple[str, ...] | None
+    """The scope's."""
+    people: People
+    senders: dict[int, list[str]]
+    """Each source's, as written. Known only if the query turns on who wrote."""
+
+    def as_written(self, filter: Filter, source: Source) -> Filter:
+        """A filter by persons, as one by all the names that they write under in a source."""
+        if not isinstance(filter, SentBy):
+            return filter
+        wanted, senders = set(map(fold, filter.senders)), self.senders.get(source.id, ())
+        return replace(filter, senders=tuple(one for one in senders if fold(self.people.name(one)) in wanted))
+
+    @property
+    def by_sender(self) -> bool:
+        """Whether it tells all persons apart."""
+        return Key("sender") in (self.query.group, self.distinct)
+
+    @property
+    def named(self) -> list[str]:
+        """The persons in its filters."""
+        return [name for filter in self.filters + self.part if isinstance(filter, SentBy) for name in filter.senders]
 
     @property
     def filters(self) -> tuple[Filter, ...]:
@@ -59,15 +82,18 @@ class Plan(Struct, frozen=True):
         return tuple(dict.fromkeys(next(several, ())))
 
 
-def make_plan(library: Library, scope: Scope, query: Query, newest_record: int) -> Plan:
-    plan = Plan(library, query, Window(scope.start, scope.end), (), newest_record, ())
+def make_plan(library: Library, scope: Scope, query: Query, newest_record: int, people: People) -> Plan:
+    plan = Plan(library, query, Window(scope.start, scope.end), (), newest_record, (), scope.threads, people, {})
     _check_shape(plan)
-    sources = library.sources(scope)
+    if plan.by_sender or plan.named:
+        with library.reading() as db:
+            plan = replace(plan, senders=counts.senders(db))
+    sources = within_threads(library, scope)
     for filter in query.filters:
         if isinstance(filter, FromSource):
             sources = [source for source in sources if (source.id in filter.sources) != filter.negated]
     if not sources:
-        raise QeraError("There is no source to count in.")
+        raise QeraError(f"There is no source {'' if scope.threads is None else 'with the chosen threads '}to count in.")
     notes = []
     for need, having in _needs(plan, sources):
         if not (kept := [source for source in sources if source.id in having]):
@@ -82,6 +108,23 @@ def make_plan(library: Library, scope: Scope, query: Query, newest_record: int) 
         if any(column and not column.additive for column in columns):
             raise QeraError(f"{query.column} cannot be added up: it is a running total or a rate, not an amount.")
     return replace(plan, sources=tuple(sources), notes=tuple(notes))
+
+
+def within_threads(library: Library, scope: Scope) -> list[Source]:
+    """The scope's sources that have its threads, each with the first and last time of those threads alone."""
+    if scope.threads is None:
+        return library.sources(scope)
+    sources = []
+    for source in library.sources(scope):
+        if not library.threads(Scope((source.id,))).keys().isdisjoint(scope.threads):
+            where, params = scope_sql(Scope((source.id,), threads=scope.threads))
+            query = f"SELECT absolute, min(time), max(time) FROM records WHERE {where} GROUP BY 1"
+            with library.reading() as db:
+                rows = db.execute(query, params).fetchall()
+            found = (to_datetime(time, absolute) for absolute, *ends in rows for time in ends)
+            times = sorted(filter(None, found), key=lambda time: time.replace(tzinfo=None))
+            sources.append(replace(source, first=times[0] if times else None, last=times[-1] if times else None))
+    return sources
 
 
 def _check_shape(plan: Plan) -> None:
@@ -113,6 +156,6 @@ def _needs(plan: Plan, sources: list[Source]) -> list[tuple[str, set[int]]]:
     for name in numbers:
         numeric = {s.id for s in sources if (column := column_of(s, name)) and column.type in ("number", "duration")}
         needs.append((f"column of numbers “{name}”", numeric))
-    if any(isinstance(filter, SentBy) for filter in filters) or any(key.by == "sender" for key in keys):
-        needs.append(("sender", {source.id for source in sources if plan.library.people(Scope((source.id,)))}))
+    if plan.by_sender or plan.named:
+        needs.append(("sender", set(plan.senders)))
     return needs

@@ -32,6 +32,7 @@ class FromSource(Condition, frozen=True):
 
 class SentBy(Condition, frozen=True):
     senders: tuple[str, ...]
+    """Persons, by any of their names and whatever the letter case."""
 
 
 class During(Condition, frozen=True):
@@ -121,6 +122,8 @@ class Tally(Struct, frozen=True, kw_only=True):
     scope: Scope = Scope()
     newest_record: int = 0
     """The highest record id at the time, so that the rows stay the same after a later import."""
+    joined: tuple[tuple[str, str], ...] = ()
+    """Each sender who counted under another name, and that name, so that the rows stay the same when people change."""
     record_ids: tuple[int, ...] = ()
     """The records behind a total of quoted items, which has no query."""
 

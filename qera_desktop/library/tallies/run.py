@@ -8,12 +8,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.library import Library
+from qera_desktop.library import Library, counts
+from qera_desktop.library.people import who_is_who
 from qera_desktop.library.sql import in_user_zone
 from qera_desktop.library.tallies.coverage import coverage_notes, is_outside, why_outside
 from qera_desktop.library.tallies.groups import Groups, by_key, by_window, in_calendar_order, without_rows
 from qera_desktop.library.tallies.measures import Measure, measure, rows_of, show, sizes
-from qera_desktop.library.tallies.notes import figure_notes, gap_notes
+from qera_desktop.library.tallies.notes import figure_notes, gap_notes, joined_notes
+from qera_desktop.library.tallies.persons import under_current_names
 from qera_desktop.library.tallies.plan import ANY_DAY, TIME_KEYS, Plan, make_plan
 from qera_desktop.library.tallies.query import Group, Key, Query, Tally, json_number
 from qera_desktop.library.tallies.scan import Bucket, scan
@@ -27,7 +29,7 @@ from qera_desktop.library.tallies.wording import (
     name_window,
     rounded,
 )
-from qera_desktop.records import Scope
+from qera_desktop.records import People, Scope
 
 _MOST_IN_A_FIGURE = 12
 
@@ -45,16 +47,22 @@ class _Result(Struct, frozen=True):
 
 def run_query(library: Library, scope: Scope, query: Query) -> Tally:
     """Raises QeraError, with the reason, for a query that these sources cannot answer."""
+    people = who_is_who(library)
     with library.reading() as db:
         [(newest,)] = db.execute("SELECT coalesce(max(id), 0) FROM records").fetchall()
-    return _run(library, scope, query, newest).tally
+        senders = counts.senders(db) if people.names else {}
+    query = under_current_names(query, people, {sender for some in senders.values() for sender in some})
+    # A saved tally is erased with its own sources, so it must hold no sender of another.
+    own = {sender for source in library.sources(scope) for sender in senders.get(source.id, ())}
+    joined = tuple((sender, name) for sender, name in sorted(people.names.items()) if sender in own and sender != name)
+    return replace(_run(library, scope, query, newest, People(dict(joined))).tally, joined=joined)
 
 
 def tally_record_ids(library: Library, tally: Tally, group_label: str | None = None) -> list[int]:
     """The records behind a figure, or behind one of its groups or subtotals, in source order."""
     if tally.query is None:
         return list(tally.record_ids)
-    result = _run(library, tally.scope, tally.query, tally.newest_record)
+    result = _run(library, tally.scope, tally.query, tally.newest_record, People(dict(tally.joined)))
     ids = _ids(result.buckets if group_label is None else result.members.get(group_label, ()))
     query = "SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, position"
     with library.reading() as db:
@@ -65,22 +73,24 @@ def _ids(buckets: Iterable[Bucket]) -> set[int]:
     return {id for bucket in buckets for id in bucket.ids}
 
 
-def _run(library: Library, scope: Scope, query: Query, newest: int) -> _Result:
-    result = _single(make_plan(library, scope, query, newest))
+def _run(library: Library, scope: Scope, query: Query, newest: int, people: People) -> _Result:
+    result = _single(make_plan(library, scope, query, newest, people))
     if query.minus:
-        result = _difference(result, _run(library, scope, query.minus, newest), query)
+        result = _difference(result, _run(library, scope, query.minus, newest, people), query)
     return replace(result, tally=replace(result.tally, query=query, scope=scope, newest_record=newest))
 
 
 def _single(plan: Plan) -> _Result:
     query = plan.query
     title = describe_query(query, plan.noun, plan.library.sources())
+    if plan.threads is not None:
+        title += f", within the chosen thread{'s' * (len(plan.threads) > 1)} ({listed(plan.threads)})"
     if plan.dates != ANY_DAY:
         title += f", within the chosen dates ({describe_window(plan.dates)})"
     scanned = scan(plan)
     buckets = [bucket for bucket in scanned if not bucket.gap]
     left_out = [bucket for bucket in scanned if bucket.gap]
-    notes = [*plan.notes, *gap_notes(plan, left_out)]
+    notes = [*plan.notes, *joined_notes(plan), *gap_notes(plan, left_out)]
     if why := why_outside(plan) or _why_unknown(plan, buckets, left_out):
         tally = Tally(description=f"{title}, 0 {plan.noun}s", value=None, figure=why, rows=0, notes=tuple(notes))
         return _Result(tally, title, [], {})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
+from qera_desktop.library.sql import scope_sql
 from qera_desktop.library.tallies.conditions import (
     LOCAL_DAY,
     Sql,
@@ -20,12 +21,13 @@ from qera_desktop.library.tallies.conditions import (
 )
 from qera_desktop.library.tallies.plan import TIME_KEYS, Plan
 from qera_desktop.library.tallies.query import Compares, During, Key, OnWeekday
-from qera_desktop.records import Source
+from qera_desktop.records import Scope, Source
 
 NO_TIME = "time"
 """As `Bucket.gap`. The other gaps are "empty:" or "unreadable:" and a column's name."""
 
 _NULL = Sql("NULL")
+_SENDER = Key("sender")
 _SIGNS = {"€": "EUR", "£": "GBP"}
 
 
@@ -75,6 +77,10 @@ def scan(plan: Plan) -> list[Bucket]:
         spellings.setdefault(fold(_SIGNS.get(unit, unit)), unit)
     for bucket in buckets:
         bucket.unit = spellings[fold(_SIGNS.get(bucket.unit, bucket.unit))]
+        if plan.query.group == _SENDER and isinstance(bucket.group, str):
+            bucket.group = plan.people.name(bucket.group)
+        if plan.distinct == _SENDER and isinstance(bucket.distinct, str):
+            bucket.distinct = plan.people.name(bucket.distinct)
     return buckets
 
 
@@ -92,22 +98,24 @@ def _select(plan: Plan, source: Source) -> Sql:
         _key(query.group, source),
         _key(plan.distinct, source),
         _unit(plan.column, source),
-        joined(" AND ", [condition(filter, source) for filter in plan.part], "true"),
+        joined(" AND ", [condition(plan.as_written(filter, source), source) for filter in plan.part], "true"),
         Sql("absolute") if plan.is_pick else _NULL,
     ]
     # SQLite sorts every record even to group by a constant.
     varying = [str(at) for at, trait in enumerate(traits, 1) if trait.text not in ("NULL", "true", "?")]
     # Dates are the cheapest to test, and rule out the most.
     filters = sorted(plan.filters, key=lambda filter: not isinstance(filter, During))
+    holding = [sql("{0} IS NOT 0", condition(plan.as_written(filter, source), source)) for filter in filters]
+    where, params = scope_sql(Scope((source.id,), threads=plan.threads))
     return sql(
         """SELECT {0}, count(*), group_concat(id), group_concat({1}), group_concat({2})
-           FROM records WHERE source = {3} AND id <= {4} AND kind != 'system' AND {5} GROUP BY {6}""",
+           FROM records WHERE {3} AND id <= {4} AND kind != 'system' AND {5} GROUP BY {6}""",
         joined(", ", traits),
         digits(source, plan.column) if plan.column and not plan.is_pick else _NULL,
         Sql("coalesce(time, 0) || ',' || position") if plan.is_pick else _NULL,
-        source.id,
+        Sql(where, tuple(params)),
         plan.newest_record,
-        joined(" AND ", [sql("{0} IS NOT 0", condition(filter, source)) for filter in filters], "true"),
+        joined(" AND ", holding, "true"),
         Sql(", ".join(varying) or "source"),
     )
 
