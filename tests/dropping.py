@@ -5,8 +5,10 @@ import zipfile
 
 import pytest
 
+from qera_desktop.engine.shelf import Shelf
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
+from qera_desktop.search import Search
 
 
 @pytest.fixture
@@ -38,6 +40,12 @@ def read(drop, library):
         return library.page(imported.source.id, 0, imported.source.records)
 
     return read
+
+
+def holding(library, text, *arguments, **options):
+    """The records that a search finds for their own words, best first."""
+    hits = Search(library, Shelf(library.path.with_name("models"))).hits(text, *arguments, **options)
+    return [hit.record for hit in hits if hit.matched]
 
 
 def write(path, content):

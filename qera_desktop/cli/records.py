@@ -47,7 +47,7 @@ def search(
     with qera_desktop.Assistant() as assistant:
         scope = chosen_scope(assistant.library, source, start, end)
         for words in queries:
-            hits = assistant.library.search(words, scope, limit)
+            hits = [hit.record for hit in assistant.search.hits(words, scope, limit)]
             if as_json:
                 say_json([{"query": words, "hits": hits}])
             elif piped:

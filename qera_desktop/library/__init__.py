@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from qera_desktop.errors import QeraError
 from qera_desktop.library import counts
 from qera_desktop.library.erasure import erase, finish_erasures
-from qera_desktop.library.search import best_records
+from qera_desktop.library.indexing import index_the_rest
 from qera_desktop.library.sql import RECORD_COLUMNS, in_user_zone, scope_sql, to_record
 from qera_desktop.library.storage import LibraryError, Storage
 from qera_desktop.records import Column, Record, Scope, Source
@@ -32,6 +32,7 @@ class Library(Storage):
         # A busy or full library must still open. The next opening tries again.
         with suppress(LibraryError):
             finish_erasures(self)
+            index_the_rest(self)
         self.patience = patience
 
     def sources(self, scope: Scope = _EVERYTHING) -> list[Source]:
@@ -95,11 +96,6 @@ class Library(Storage):
         """A text column's values, most frequent first."""
         with self.reading() as db:
             return counts.values(db, scope, column, limit)
-
-    def search(self, text: str, scope: Scope = _EVERYTHING, limit: int = 10) -> list[Record]:
-        """Best first. Any text is accepted."""
-        with self.reading() as db:
-            return self.get(best_records(db, text, scope, limit))
 
     def _all(self, query: str, params: Sequence[object] = ()) -> list[Any]:
         with self.reading() as db:

@@ -45,11 +45,10 @@ def revise(db: Database, staged: Staged, found: Match) -> int:
         "WHERE id = ?",
         zip(map(int, staged.rows[moved]), map(int, old.row[found.partners[moved]]), strict=True),
     )
-    query = "SELECT id, own_id, text FROM main.records WHERE id IN (SELECT value FROM json_each(?))"
+    query = "SELECT id, own_id FROM main.records WHERE id IN (SELECT value FROM json_each(?))"
     unpaired = db.execute(query, [as_json(np.delete(old.row, found.partners[paired]))])
-    gone = [(id, text) for id, own_id, text in unpaired if _series(own_id) in staged.source.whole_series]
-    db.conn.executemany("INSERT INTO records_fts (records_fts, rowid, text) VALUES ('delete', ?, ?)", gone)
-    db.conn.executemany("DELETE FROM main.records WHERE id = ?", [(id,) for id, _ in gone])
+    gone = [(id,) for id, own_id in unpaired if _series(own_id) in staged.source.whole_series]
+    db.conn.executemany("DELETE FROM main.records WHERE id = ?", gone)
     db.execute("UPDATE sources SET records = records - ? WHERE id = ?", [len(gone), source.id])
     if gone or len(moved):
         query = "SELECT id FROM main.records WHERE source = ? ORDER BY time NULLS LAST, position"

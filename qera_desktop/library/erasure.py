@@ -2,6 +2,7 @@
 
 import shutil
 
+from qera_desktop.library.indexing import drop_index
 from qera_desktop.library.storage import LibraryError, Storage
 
 
@@ -15,8 +16,8 @@ def erase(storage: Storage, source: int) -> None:
         db.execute("DELETE FROM passes")
         db.execute("DELETE FROM counts WHERE source = ?", [source])
         db.execute("DELETE FROM sources WHERE id = ?", [source])
-        # Deleting from a full-text index only adds markers, which repeat the words.
-        db.execute("INSERT INTO records_fts (records_fts) VALUES ('rebuild')")
+        db.execute("DELETE FROM people WHERE sender NOT IN (SELECT value FROM counts WHERE facet = 'sender')")
+        drop_index(db, source)
         db.execute("INSERT INTO unfinished_erasures VALUES (?)", [source])
     try:
         finish_erasures(storage)

@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlite_utils import Database
 
 from qera_desktop.library import Library, LibraryError, counts
+from qera_desktop.library.indexing import index_source
 from qera_desktop.library.merging import Merge
 from qera_desktop.library.sql import to_datetime
 from qera_desktop.library.staging import NewSource, Numbers, Staged, as_json, open_stage, stage
@@ -29,6 +30,7 @@ class Intake:
     def __init__(self, library: Library, stop: Event) -> None:
         self._library, self._stop = library, stop
         self._staged: list[Staged] = []
+        self._changed: set[int] = set()
 
     def add(self, source: NewSource) -> bool:
         """Reads the source's records. One without any is left out."""
@@ -45,7 +47,10 @@ class Intake:
         """
         with self._library.writing(self._stop) as db:
             db.conn.set_progress_handler(self._stop.is_set, _STEPS_BETWEEN_STOP_CHECKS)
-            return [self._store(db, staged, assumed) for staged in self._staged]
+            stored = [self._store(db, staged, assumed) for staged in self._staged]
+            for source in sorted(self._changed):
+                index_source(db, source)
+            return stored
 
     def _store(self, db: Database, staged: Staged, assumed: bool) -> Stored:
         merge = Merge(db, staged, self._library.sources(), assumed=assumed)
@@ -58,8 +63,10 @@ class Intake:
         merge.revise()
         if staged.has_replies:
             _link_replies(db, target, staged, ids)
+            self._changed.add(target.id)
         if len(fresh) or merge.changed:
             _summarise(db, target, staged, len(fresh))
+            self._changed |= {target.id, *merge.updated}
         return Stored(self._library.source(target.id), len(fresh), len(ids) - len(fresh), tuple(merge.notes))
 
     def _create(self, db: Database, new: NewSource) -> Source:
@@ -101,7 +108,6 @@ def _append(db: Database, source: Source, rows: Numbers) -> Numbers:
            FROM {chosen}""",
         [first_id, source.id, source.records, parameter],
     )
-    db.execute("INSERT INTO records_fts (rowid, text) SELECT id, text FROM main.records WHERE id >= ?", [first_id])
     return np.arange(first_id, first_id + len(rows), dtype=np.int64)
 
 

@@ -36,6 +36,8 @@ class Merge:
         self.closest: Match | None = None
         """A statement for the quarter overlaps each of the monthly ones. What is new joins the closest."""
         self.changed = False
+        self.updated: set[int] = set()
+        """The sources, the closest or not, in which a record's text or time has changed."""
         self.notes: list[str] = []
         others, known = alike(db, staged, sources)
         revises = staged.source.edition is not None
@@ -116,6 +118,7 @@ class Merge:
         found = match(db, staged, prints, source, known=False, offset=offset or 0)
         if found.same:
             self.staged, self.changed, self.notes = staged, True, [note]
+            self.updated.add(source.id)
             self._take(prints, found)
         else:
             db.execute("ROLLBACK TO retiming")
@@ -143,8 +146,7 @@ class Merge:
             db.execute("UPDATE main.records SET text = ?, fields = nullif(?, '{}') WHERE id = ?", [text, fields, id])
             self.changed = True
             if text != old_text:
-                db.execute("INSERT INTO records_fts (records_fts, rowid, text) VALUES ('delete', ?, ?)", [id, old_text])
-                db.execute("INSERT INTO records_fts (rowid, text) VALUES (?, ?)", [id, text])
+                self.updated.add(found.source.id)
                 reworded += 1
         if reworded:
             self.notes.append(f"Records in “{found.source.name}” that have since been changed: {reworded:,}.")

@@ -110,3 +110,23 @@ def passes(db: Database) -> None:
 def answer_scopes(db: Database) -> None:
     # What each question was asked about. Where it is NULL, the conversation's scope stands in.
     db.execute("ALTER TABLE answers ADD COLUMN scope TEXT")
+
+
+@migrations()
+def word_index(db: Database) -> None:
+    db.execute("DROP TABLE records_fts")
+    # `places` are little-endian 32-bit numbers, which count from the slot `first`: see word_index.py.
+    db.execute(
+        "CREATE TABLE words (word TEXT NOT NULL, source INTEGER NOT NULL, first INTEGER NOT NULL, places BLOB NOT NULL)"
+    )
+    db.execute("CREATE INDEX words_in_order ON words (word, source)")
+    # A source gets a new `id` each time it is indexed. `entries` has one for each slot: see outline.py.
+    db.execute(
+        """CREATE TABLE outlines (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            source INTEGER NOT NULL UNIQUE,
+            senders BLOB NOT NULL,
+            threads BLOB NOT NULL,
+            entries BLOB NOT NULL
+        )"""
+    )

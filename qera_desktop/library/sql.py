@@ -47,14 +47,21 @@ def to_record(row: Sequence[Any]) -> Record:
     )
 
 
+def day_edges(start: date | None, end: date | None) -> list[tuple[int, int]]:
+    """The first moment of one local day and the last of another, each as an absolute and as a wall-clock time."""
+    first = datetime.combine(start or date.min, datetime.min.time())
+    last = datetime.combine(end or date.max, datetime.max.time())
+    return [(to_microseconds(in_user_zone(edge)), to_microseconds(edge)) for edge in (first, last)]
+
+
 def days_sql(start: date | None, end: date | None) -> tuple[str, list[int]]:
     """The records from the start of one local day to the end of another. None leaves an end open."""
-    conditions, params = [], []
-    for day, clock, comparison in ((start, datetime.min.time(), ">="), (end, datetime.max.time(), "<=")):
+    conditions: list[str] = []
+    params: list[int] = []
+    for day, edge, comparison in zip((start, end), day_edges(start, end), (">=", "<="), strict=True):
         if day is not None:
-            edge = datetime.combine(day, clock)
             conditions.append(f"time {comparison} CASE WHEN absolute THEN ? ELSE ? END")
-            params += [to_microseconds(in_user_zone(edge)), to_microseconds(edge)]
+            params += edge
     return f"({' AND '.join(conditions) or 1})", params
 
 

@@ -83,6 +83,17 @@ class Storage:
             raise explained from error
 
     @contextmanager
+    def snapshot(self) -> Iterator[Database]:
+        """Several reads that see one state of the library, whatever is written meanwhile."""
+        with self.reading() as db:
+            db.execute("SAVEPOINT snapshot")
+            try:
+                yield db
+            finally:
+                if db.conn.in_transaction:
+                    db.execute("RELEASE snapshot")
+
+    @contextmanager
     def writing(self, stop: threading.Event | None = None) -> Iterator[Database]:
         """One transaction. Readers carry on meanwhile, and see none of it until it ends."""
         with self.reading() as db:

@@ -4,11 +4,18 @@ from collections.abc import Callable
 from threading import Event
 
 from msgspec import Struct
+from sqlite_utils import Database
 
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.library import Library
 from qera_desktop.library.people import who_is_who
+from qera_desktop.library.word_index import WordIndex, editions
 from qera_desktop.records import Record, Scope
+from qera_desktop.search.filters import Filter
+from qera_desktop.search.marks import matched
+from qera_desktop.search.query import read_query
+from qera_desktop.search.ranking import rank
+from qera_desktop.search.senders import Senders
 
 _EVERYTHING = Scope()
 
@@ -26,14 +33,23 @@ class Search:
 
     def __init__(self, library: Library, models: Shelf) -> None:
         self._library, self._models = library, models
+        self._last: tuple[WordIndex, Senders] | None = None
 
     def hits(
         self, text: str, scope: Scope = _EVERYTHING, limit: int = 10, person: str | None = None, typing: bool = False
     ) -> list[Hit]:
         """Best first. Any text is accepted. With `typing`, the last word may be unfinished."""
-        people = who_is_who(self._library)
-        found = [r for r in self._library.search(text, scope, limit) if person in (None, people.name(r.sender or ""))]
-        return [Hit(record, 1 / rank) for rank, record in enumerate(found, 1)]
+        with self._library.snapshot() as db:
+            index, senders = self._opened(db, scope)
+            if not len(index) or limit < 1:
+                return []
+            allowed = Filter(index, scope, None if person is None else senders.of(person))
+            query = read_query(db, index, senders, allowed, text, typing)
+            slots, scores = rank(index, query, allowed, limit, listing=person is not None and not text.strip())
+            records = self._library.get(index.entries["id"][slots].tolist())
+        return [
+            Hit(r, score, matched(r.text, query.spellings)) for r, score in zip(records, scores.tolist(), strict=True)
+        ]
 
     def backlog(self) -> int:
         """How many records `index` has still to take in."""
@@ -44,3 +60,11 @@ class Search:
 
     def close(self) -> None:
         """Frees any model's memory. The next call loads it again."""
+
+    def _opened(self, db: Database, scope: Scope) -> tuple[WordIndex, Senders]:
+        """The last search's, unless its sources or the people have changed."""
+        wanted, people, last = editions(db, scope.sources), who_is_who(self._library), self._last
+        if last is None or last[0].editions != wanted or last[1].people != people:
+            index = WordIndex(db, wanted)
+            last = self._last = index, Senders(index, people)
+        return last

@@ -1,7 +1,7 @@
 from datetime import UTC, date, datetime
 from threading import Event
 
-from dropping import workbook
+from dropping import holding, workbook
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -79,9 +79,8 @@ def test_a_renamed_contact_an_edit_and_included_media_add_nothing(drop, library)
     newer = lines(CHAT).replace("1234", "4321 <This message was edited>")
     assert counts(drop("chat.txt", newer.replace("<Media omitted>", "IMG-20250114-WA0001.jpg (file attached)")))[0] == 0
     assert counts(drop("chat.txt", newer))[0] == 0
-    assert [record.text for record in library.search("4321")] == ["The code is 1234\n[edited] The code is 4321"]
+    assert [record.text for record in holding(library, "4321")] == ["The code is 1234\n[edited] The code is 4321"]
     assert counts(drop("chat.txt", lines(CHAT).replace("Bo:", "Bo Li:")))[0] == 0
-    library.db.execute("INSERT INTO records_fts (records_fts, rank) VALUES ('integrity-check', 1)")
 
 
 def test_an_export_from_another_time_zone_is_the_same_chat(drop):
@@ -125,7 +124,7 @@ def test_a_statement_that_spans_two_others_doubles_neither(drop, library):
 def test_a_corrected_row_is_not_doubled(drop, library):
     drop("log.csv", statement(*range(1, 9)))
     assert counts(drop("log.csv", statement(*range(1, 9)).replace("4.50", "40.50"))) == (0, 8)
-    assert library.search("40")[0].position == 3
+    assert holding(library, "40")[0].position == 3
 
 
 def test_another_account_with_the_same_fee_stays_apart(drop, library):

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from dropping import holding
 from log_samples import calendar, play, utc
 
 LUNCH = "UID:lunch|SUMMARY:Lunch|DTSTART:20240312T120000Z"
@@ -14,9 +15,9 @@ def exported(month, *events):
 
 
 def agenda(library):
-    library.db.execute("INSERT INTO records_fts (records_fts, rank) VALUES ('integrity-check', 1)")
     records = list(library.records())
     assert [record.position for record in records] == list(range(library.count()))
+    assert all(record in holding(library, record.text) for record in records)
     return [(record.text, record.time.day) for record in records]
 
 

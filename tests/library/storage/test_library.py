@@ -7,7 +7,7 @@ from contextlib import closing
 from datetime import date
 
 import pytest
-from dropping import write
+from dropping import holding, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -60,16 +60,16 @@ def test_values_come_most_frequent_first_under_any_column_name(read, library):
 
 def test_search_ignores_case_accents_and_endings(read, library):
     records = read("chat.txt", CHAT)
-    assert library.search("CAFE") == [records[1]]
-    assert library.search("who runs?") == [records[2]]
-    assert library.search("runs", Scope(end=date(2025, 1, 13))) == []
+    assert holding(library, "CAFE") == [records[1]]
+    assert holding(library, "who runs?") == [records[2]]
+    assert holding(library, "runs", Scope(end=date(2025, 1, 13))) == []
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text() | st.text('"*^:()-+ANDORNE\0'))
 def test_nothing_typed_is_search_syntax(read, library, text):
     records = read("chat.txt", CHAT)
-    assert records[1] in library.search(f"café {text}")
+    assert records[1] in holding(library, f"café {text}")
 
 
 def test_conversations_come_back_after_a_restart(read, library):
@@ -99,7 +99,7 @@ def test_removing_a_source_leaves_none_of_its_text_on_disk(read, library, home):
     assert found_on_disk(home, b"quokka")
     library.remove(secret[0].source)
     assert [found_on_disk(home, word) for word in (b"quokka", b"xylophon", b"zygmunt")] == [[], [], []]
-    assert library.search("café") == [kept[1]]
+    assert holding(library, "café") == [kept[1]]
     assert read("secret.txt", SECRET)[0].id > secret[-1].id
 
 
@@ -180,4 +180,4 @@ import_paths(library, sys.argv[2:])"""
     assert killed.returncode == 9
     with closing(sqlite3.connect(library.path)) as connection:
         assert connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-    assert (list(library.records()), library.search("quokka")) == (records, [])
+    assert (list(library.records()), holding(library, "quokka")) == (records, [])
