@@ -85,23 +85,34 @@ def ask_name(parent: QWidget, heading: str, name: str, named: Callable[[str], ob
     dialog.open()
 
 
-def ask_dates(parent: QWidget, start: date, end: date, chosen: Callable[[date | None, date | None], object]) -> None:
+def ask_dates(
+    parent: QWidget, heading: str, start: date, end: date, chosen: Callable[[date | None, date | None], object]
+) -> None:
     first, last = _day_field("From", start), _day_field("To", end)
     dialog = Dialog(
         parent,
-        "Ask about these days only",
+        heading,
         row(column(Text("From", "label"), first, spacing=4), column(Text("To", "label"), last, spacing=4), spacing=12),
         Text("Both days are included. Records that have no date are left out.", "muted"),
     )
     first.setFocus()
 
     def choose() -> None:
-        days = sorted(date(each.year(), each.month(), each.day()) for each in (first.date(), last.date()))
+        days = sorted(map(_day_in, (first, last)))
         chosen(days[0], days[1])
 
     dialog.offer("All dates", lambda: chosen(None, None))
     dialog.offer("Cancel")
     dialog.offer("Use these days", choose, default=True)
+    dialog.open()
+
+
+def ask_day(parent: QWidget, heading: str, day: date, remark: str, chosen: Callable[[date], object]) -> None:
+    field = _day_field("Date", day)
+    dialog = Dialog(parent, heading, field, Text(remark, "muted"))
+    field.setFocus()
+    dialog.offer("Cancel")
+    dialog.offer("Go", lambda: chosen(_day_in(field)), default=True)
     dialog.open()
 
 
@@ -114,6 +125,10 @@ def ask_files(
     dialog.resize(760, 480)
     dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()))
     dialog.open()
+
+
+def _day_in(field: QDateEdit) -> date:
+    return date(field.date().year(), field.date().month(), field.date().day())
 
 
 def _day_field(name: str, day: date) -> QDateEdit:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from qera_desktop.ui.dialogs import Dialog
 from qera_desktop.ui.parts import Item, Text, beside, button, card, icon_button, refill, row
-from qera_desktop.ui.wording import counted, dotted, records_of, span
+from qera_desktop.ui.wording import counted, dotted, format_name, records_of, span
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, ImportReport, Skipped
@@ -81,7 +81,7 @@ def _headline(report: "ImportReport") -> str:
 def _facts(imported: "Imported") -> str:
     source = imported.source
     return dotted(
-        source.format,
+        format_name(source),
         records_of(source, imported.added)
         + (f" new, {imported.already_there:,} already there" if imported.already_there else ""),
         counted(len(imported.people), "person", "people") if imported.people else "",

@@ -54,9 +54,13 @@ def add_menus(window: "Window") -> None:
     _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     menu = window.menuBar().addMenu("&Sources")
+    _add(menu, "&Search", window.search.begin, _Keys.Find)
+    _add(menu, "&Go to a date…", window.reader.choose_day, "Ctrl+G", when=lambda: window.reader.has_days)
+    menu.addSeparator()
     _add(menu, "Tick &all", lambda: sources.tick(sources.all), when=lambda: bool(sources.all))
     _add(menu, "Tick &none", lambda: sources.tick([]), when=lambda: bool(sources.all))
     _add(menu, "&Date range…", sources.choose_dates, "Ctrl+D", when=lambda: bool(sources.all))
+    _add(menu, "&Threads…", sources.choose_threads, "Ctrl+T", when=lambda: sources.has_threads)
     menu.addSeparator()
     _add(menu, "&Rename…", with_source(sources.rename), when=has_source)
     _add(menu, "Re&move…", with_source(sources.remove), when=has_source)
@@ -77,7 +81,12 @@ def add_menus(window: "Window") -> None:
     )
     _add(menu, "Go to the &question", window.focus_question, "Ctrl+3")
     _add(menu, "Go to the &panel", window.panel.setFocus, "Ctrl+4", when=window.panel.isVisible)
-    _add(menu, "&Back", window.go_back, "Esc")
+    menu.addSeparator()
+    pages = window.pages
+    _add(menu, "&Back", pages.go_back, when=lambda: not pages.at_home).setShortcuts(
+        [QKeySequence(_Keys.Back), QKeySequence("Esc")]
+    )
+    _add(menu, "&Forward", pages.go_forward, _Keys.Forward, when=lambda: pages.can_go_forward)
     menu.addSeparator()
     _add(menu, "Show or &hide the panel", window.toggle_panel, "Ctrl+E")
 

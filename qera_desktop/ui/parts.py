@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
     QProgressBar,
     QPushButton,
     QScrollArea,
@@ -27,6 +28,7 @@ Item = QWidget | QLayout | int | None
 """A number is that much space, and None takes whatever space is left."""
 Margins = int | tuple[int, int, int, int]
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_LONGEST_SEARCH = 500
 _UNBROKEN = re.compile(r"[!-~]{24}(?=[!-~]{4})")
 
 
@@ -120,6 +122,60 @@ class Activity(QFrame):
         self.show()
 
 
+class Heading(QWidget):
+    """The head of a page that is opened over the conversation."""
+
+    def __init__(self, back: Callable[[], object], close: Callable[[], object], *beside: QWidget) -> None:
+        super().__init__()
+        self._title, self._detail = Line(look="strong"), Line(look="small")
+        self.back = icon_button("back", "Back", back)
+        leave = icon_button("close", "Back to the conversation", close)
+        strip = bar(self.back, column(None, self._title, self._detail, None, spacing=0), None, *beside, leave)
+        for each in beside:
+            each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(strip))
+
+    def show_title(self, title: str, detail: str) -> None:
+        self._title.setText(title)
+        self._title.setToolTip(tooltip(title))
+        self.show_detail(detail)
+
+    def show_detail(self, detail: str) -> None:
+        self._detail.setText(detail)
+        self._detail.setToolTip(tooltip(detail))
+
+
+class SearchField(QLineEdit):
+    """Narrows a list as the user types. Down and Enter go on into that list."""
+
+    entered = Signal()
+
+    def __init__(self, name: str, placeholder: str = "") -> None:
+        super().__init__()
+        self.setProperty("look", "search")
+        self.setAccessibleName(name)
+        self.setPlaceholderText(placeholder or name)
+        self.setAcceptDrops(False)
+        self.setTextMargins(24, 0, 0, 0)
+        self.setMaxLength(_LONGEST_SEARCH)
+        self._clear = self.addAction(icon("close"), QLineEdit.ActionPosition.TrailingPosition)
+        self._clear.setVisible(False)
+        self._clear.triggered.connect(self.clear)
+        self.textChanged.connect(lambda text: self._clear.setVisible(bool(text)))
+        self.findChildren(QAbstractButton)[0].setAccessibleName("Clear")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            icon("search").paint(painter, 8, (self.height() - 16) // 2, 16, 16)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (*ENTER_KEYS, Qt.Key.Key_Down):
+            self.entered.emit()
+        else:
+            super().keyPressEvent(event)
+
+
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so it is always given markup, with the text escaped."""
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
@@ -193,6 +249,14 @@ def bar(*items: Item) -> QFrame:
     made = frame(row(*items, margins=(14, 0, 10, 0)), "head")
     made.setFixedHeight(made.fontMetrics().height() * 2 + 16)
     return made
+
+
+def nothing(symbol: str, heading: str, advice: str) -> QFrame:
+    """Fills a page that has nothing to list."""
+    texts = Text(heading, "title"), Text(advice, "muted")
+    for text in texts:
+        text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+    return frame(column(None, row(None, picture(symbol, 36), None), *texts, None, None, margins=32))
 
 
 def centered(layout: QLayout, width: int) -> QBoxLayout:

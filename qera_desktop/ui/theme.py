@@ -1,6 +1,8 @@
 """Colours, the style sheet and icons, in light and dark."""
 
+from collections.abc import Iterable
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from string import Template
 from zlib import crc32
@@ -32,6 +34,8 @@ class Colors(Struct, frozen=True, kw_only=True):
     """A fill under white text."""
     link: str
     tint: str
+    bubble: str
+    """Behind other people's messages. The user's own are on `tint`."""
     caution: str
     mark: str
     added: str
@@ -51,6 +55,7 @@ LIGHT = Colors(
     accent="#4c5bd4",
     link="#4150c8",
     tint="#e9ebfc",
+    bubble="#f3f4f7",
     caution="#fdf4de",
     mark="#ffe58a",
     added="#d2f2de",
@@ -69,6 +74,7 @@ DARK = Colors(
     accent="#5564dd",
     link="#a3aeff",
     tint="#2a2f4f",
+    bubble="#26282f",
     caution="#352d19",
     mark="#6b5610",
     added="#1d4531",
@@ -84,8 +90,11 @@ def colors() -> Colors:
 class SenderColors:
     """Gives a name the same colour each time, unless someone else in the chat has it and another is free."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_active: Iterable[str] = ()) -> None:
+        """The most active choose first, so that a person has one colour in every view of a chat."""
         self._given: dict[str, int] = {}
+        for name in islice(most_active, len(colors().senders)):
+            self.of(name)
 
     def of(self, name: str) -> QColor:
         choices = colors().senders

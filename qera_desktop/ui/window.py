@@ -4,21 +4,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QStackedWidget, QWidget
-from shiboken6 import isValid
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QWidget
 
 from qera_desktop import example
 from qera_desktop.assistant import Assistant
+from qera_desktop.library.browsing import Selection
+from qera_desktop.records import Scope
 from qera_desktop.ui.chat.page import ChatPage
 from qera_desktop.ui.dialogs import ask_files, tell
 from qera_desktop.ui.import_summary import ImportBanner
 from qera_desktop.ui.importing import Importing
 from qera_desktop.ui.menus import add_menus
 from qera_desktop.ui.models import ModelsPage, ModelStrip
+from qera_desktop.ui.pages import Pages
 from qera_desktop.ui.panel.panel import Panel
 from qera_desktop.ui.parts import Line, bar, column, frame, icon_button, picture, row
 from qera_desktop.ui.reader.page import ReaderPage
+from qera_desktop.ui.reader.places import Around, Glance, Listing
+from qera_desktop.ui.search.indexing import Indexing
+from qera_desktop.ui.search.page import SearchPage
 from qera_desktop.ui.sidebar.conversations import Conversations
 from qera_desktop.ui.sidebar.entries import Entry
 from qera_desktop.ui.sidebar.sources import Sources
@@ -38,7 +43,6 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self._settings = QSettings(str(assistant.home / "window.ini"), QSettings.Format.IniFormat, self)
         self._panel_wanted = True
-        self._came_from: QWidget | None = None
         self.work = work = Work(self)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
@@ -47,6 +51,7 @@ class Window(QMainWindow):
             assistant, work, self.sources, "draft" if self._settings.value("mode") == "draft" else "full"
         )
         self.reader, self.panel = ReaderPage(assistant.library, work), Panel()
+        self.search, self.indexing = SearchPage(assistant, work), Indexing(assistant.search, work)
         self._lay_out()
         self._connect()
         add_menus(self)
@@ -57,6 +62,7 @@ class Window(QMainWindow):
         self.chat.setFocus()
         for part in (self.sources, self.conversations, self.models):
             part.refresh()
+        self.indexing.start()
 
     def receive_paths(self, paths: list[Path]) -> None:
         """A GGUF file becomes the model, and all else is imported."""
@@ -90,7 +96,7 @@ class Window(QMainWindow):
 
     def new_conversation(self) -> None:
         self.chat.open(None)
-        self.sources.set_dates(None, None)
+        self.sources.set_scope(Scope(self.sources.scope.sources))
         self.focus_question()
 
     def focus_question(self) -> None:
@@ -102,22 +108,9 @@ class Window(QMainWindow):
         self.show_page(self.models)
 
     def show_page(self, page: QWidget) -> None:
-        if page is not self._talk and not self._pages.isAncestorOf(self.focusWidget() or self._talk):
-            self._came_from = self.focusWidget()
-        self._pages.setCurrentWidget(page)
-        if page is not self.reader:
-            self.reader.clear()
-            self.panel.mark_quote(None)
-            self.sources.list.set_active(None)
+        self.pages.open(page)
         if page is not self._talk:
             page.setFocus()
-
-    def go_back(self) -> None:
-        """Returns to the conversation, and to whatever had the focus there."""
-        came_from, self._came_from = self._came_from, None
-        self.focus_question()
-        if came_from is not None and isValid(came_from) and came_from.isVisible():
-            came_from.setFocus()
 
     def toggle_panel(self) -> None:
         self._panel_wanted = not self._panel_wanted
@@ -141,6 +134,12 @@ class Window(QMainWindow):
         event.accept()
         self.receive(event.mimeData())
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.BackButton:
+            self.pages.go_back()
+        elif event.button() == Qt.MouseButton.ForwardButton:
+            self.pages.go_forward()
+
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         # The command line may have changed the library meanwhile.
@@ -155,9 +154,10 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         new = icon_button("new", "New conversation", self.new_conversation)
-        lists = column(self.sources, self.conversations, spacing=10, margins=(8, 8, 8, 0))
-        lists.setStretch(1, 1)
-        under_way = column(self.importing, self.models.activity, spacing=4, margins=(16, 0, 12, 8))
+        box = row(self.search.box, margins=(4, 2, 4, 0))
+        lists = column(box, self.sources, self.conversations, spacing=8, margins=(8, 8, 8, 0))
+        lists.setStretch(2, 1)
+        under_way = column(self.importing, self.models.activity, self.indexing, spacing=4, margins=(16, 0, 12, 8))
         foot = frame(column(self.model_strip, margins=(8, 6, 8, 6)), "foot")
         name = bar(picture("app", 22), Line("QERA Desktop", "strong"), None, new)
         sidebar = frame(column(name, lists, under_way, foot, spacing=0), "side")
@@ -166,15 +166,17 @@ class Window(QMainWindow):
         self._title = Line(look="strong")
         self._panel_button = icon_button("panel", "Show or hide what is behind the answer", self.toggle_panel)
         self._talk = frame(column(bar(4, self._title, None, self._panel_button), self.banner, self.chat, spacing=0))
-        self._pages = QStackedWidget()
-        for page in (self._talk, self.reader, self.models):
-            self._pages.addWidget(page)
-        self._pages.setMinimumWidth(400)
+        self._talk.setFocusProxy(self.chat)
+        self.pages = Pages(self._talk)
+        self.pages.add(self.reader, self.reader.bookmark)
+        for page in (self.search, self.models):
+            self.pages.add(page)
+        self.pages.setMinimumWidth(400)
 
         columns = QSplitter()
         columns.setHandleWidth(1)
         columns.setChildrenCollapsible(False)
-        for part in (sidebar, self._pages, self.panel):
+        for part in (sidebar, self.pages, self.panel):
             columns.addWidget(part)
         columns.setStretchFactor(1, 1)
         columns.setSizes([250, 400, 330])
@@ -197,12 +199,11 @@ class Window(QMainWindow):
             wanted.connect(self.show_models)
         for wanted in (chat.welcome.files_wanted, sources.import_wanted):
             wanted.connect(self.choose_files)
-        for page in (self.reader, self.models):
-            page.closed.connect(self.go_back)
+        self.models.closed.connect(self.pages.go_back)
+        self._connect_browsing()
         self.work.failed.connect(lambda error: tell(self, "That did not work", str(error)))
         self.importing.started.connect(lambda: self.show_page(self._talk))
         self.importing.reported.connect(self._imported)
-        sources.list.opened.connect(self._open_source)
         sources.removed.connect(self._source_removed)
         conversations.list.opened.connect(self._open_conversation)
         conversations.deleted.connect(chat.forget)
@@ -213,27 +214,41 @@ class Window(QMainWindow):
         chat.composer.asked.connect(self.banner.hide)
         chat.composer.box.material_pasted.connect(self.receive)
         chat.composer.mode_changed.connect(lambda mode: self._settings.setValue("mode", mode))
-        for opened, read in (
-            (self.panel.quote_opened, self.reader.open_quote),
-            (self.panel.tally_opened, self.reader.open_tally),
-        ):
-            opened.connect(read)
-            opened.connect(lambda *_: self._show_reader(None))
+
+    def _connect_browsing(self) -> None:
+        reader, search, sources, pages = self.reader, self.search, self.sources, self.pages
+        for page in (reader, search):
+            page.back_wanted.connect(pages.go_back)
+            page.closed.connect(self.focus_question)
+            sources.changed.connect(lambda page=page: page.follow(sources.all))
+        pages.shown.connect(self._page_shown)
+        reader.moving.connect(lambda: pages.open(reader))
+        reader.shown.connect(lambda: sources.list.set_active(reader.source.id if reader.source else None))
+        reader.asked.connect(self._prepare_question)
+        search.wanted.connect(lambda: pages.open(search))
+        search.results.opened.connect(lambda hit: reader.open(Around(hit.record.id, hit.matched)))
+        sources.list.opened.connect(lambda source: reader.open(Glance(source)))
+        sources.list.more_actions = {"Read it": self._read_source} | sources.list.more_actions
+        self.panel.quote_opened.connect(reader.open_quote)
+        self.panel.tally_opened.connect(reader.open_tally)
+
+    def _page_shown(self, page: QWidget) -> None:
+        if page is not self.reader:
+            self.reader.clear()
+            self.panel.mark_quote(None)
+
+    def _read_source(self, source: int) -> None:
+        self.reader.open(Listing(Selection(source)))
+
+    def _prepare_question(self, scope: Scope, question: str) -> None:
+        self.sources.set_scope(scope)
+        if question:
+            self.chat.composer.set_question(question)
+        self.focus_question()
 
     def _imported(self, report: "ImportReport") -> None:
         self.sources.add([each.source for each in report.imported])
-        # A newer export moves the positions that an open source is read by.
-        if any(each.added and each.source.id in self.reader.sources for each in report.imported):
-            self.go_back()
         self.banner.show_report(report)
-
-    def _open_source(self, source: int) -> None:
-        self.reader.open_source(source)
-        self._show_reader(source)
-
-    def _show_reader(self, source: int | None) -> None:
-        self.show_page(self.reader)
-        self.sources.list.set_active(source)
 
     def _open_conversation(self, conversation: int) -> None:
         if conversation != self.chat.conversation:
@@ -273,6 +288,7 @@ class Window(QMainWindow):
         saved = self.conversations.all.get(chat.conversation or 0)
         self._title.setText(saved.title if saved else "New conversation")
         self.sources.in_use = chat.running or self.importing.running
+        self.indexing.give_way(self.sources.in_use)
         self.model_strip.show_model(self.models.in_use)
         chat.welcome.show_steps(self.models.in_use, len(self.sources.all))
         chat.composer.show_scope(about_scope(self.sources.scope, self.sources.ticked) if self.sources.all else "")

@@ -1,8 +1,10 @@
 """Counts, dates and sizes as the window writes them."""
 
+from calendar import monthrange
 from datetime import date, datetime
 
 from qera_desktop.engine.catalog import is_try_out
+from qera_desktop.library.browsing import Period
 from qera_desktop.pipeline.results import Answer, StageName
 from qera_desktop.records import Scope, Source
 
@@ -16,6 +18,20 @@ STAGES: dict[StageName, str] = {
     "repair": "Repairing the draft",
 }
 _NOUNS = {"chat": "message", "table": "row", "notes": "paragraph"}
+_FORMATS = {
+    "apple_health": "Apple Health",
+    "chatgpt": "ChatGPT",
+    "csv": "CSV",
+    "google_chat": "Google Chat",
+    "ics": "Calendar",
+    "imessage": "iMessage",
+    "irc": "IRC",
+    "json": "JSON",
+    "sms": "SMS",
+    "whatsapp": "WhatsApp",
+    "xlsx": "Spreadsheet",
+    "youtube": "YouTube",
+}
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -24,6 +40,14 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def records_of(source: Source, count: int | None = None) -> str:
     return counted(source.records if count is None else count, _NOUNS[source.shape])
+
+
+def records_title(source: Source) -> str:
+    return f"{_NOUNS[source.shape].capitalize()}s"
+
+
+def format_name(source: Source) -> str:
+    return _FORMATS.get(source.format) or source.format.replace("_", " ").capitalize()
 
 
 def day(when: date) -> str:
@@ -47,6 +71,23 @@ def span(start: date | None, end: date | None) -> str:
     return f"{start.day} {start:%b} – {day(end)}" if start.year == end.year else f"{day(start)} – {day(end)}"
 
 
+def duration(seconds: int) -> str:
+    minutes, rest = divmod(abs(seconds), 60)
+    return f"{'-' * (seconds < 0)}{minutes // 60}:{minutes % 60:02}:{rest:02}"
+
+
+def about_period(period: Period) -> str:
+    start, end = period.start, period.end
+    if not period.is_whole_days:
+        return f"{day(start)}, {start:%H:%M}–{end:%H:%M}"
+    if start.day == 1 and end.day == monthrange(end.year, end.month)[1] and start.year == end.year:
+        if start.month == end.month:
+            return f"{start:%B} {start.year}"
+        if (start.month, end.month) == (1, 12):
+            return str(start.year)
+    return span(start, end)
+
+
 def dotted(*parts: str | None) -> str:
     return " · ".join(part for part in parts if part)
 
@@ -63,7 +104,13 @@ def about_scope(scope: Scope, ticked: list[Source]) -> str:
     if not ticked:
         return "No source is ticked"
     what = ticked[0].name if len(ticked) == 1 else counted(len(ticked), "source")
-    return dotted(f"Asking {what}", span(scope.start, scope.end))
+    return dotted(f"Asking {what}", about_threads(scope.threads), span(scope.start, scope.end))
+
+
+def about_threads(threads: tuple[str, ...] | None) -> str:
+    if threads is None:
+        return ""
+    return shortened(threads[0], 60) if len(threads) == 1 else counted(len(threads), "thread")
 
 
 def shortened(text: str, most: int) -> str:

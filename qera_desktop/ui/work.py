@@ -12,7 +12,7 @@ from shiboken6 import isValid
 
 from qera_desktop.errors import QeraError, Stopped
 
-Lane = Literal["model", "write", "download", "read", "scan"]
+Lane = Literal["model", "write", "download", "read", "scan", "search", "index"]
 """One queue for each scarce thing. `read` is for look-ups that must never wait behind a `scan` of many records."""
 
 T = TypeVar("T")

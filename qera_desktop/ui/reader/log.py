@@ -1,122 +1,158 @@
-"""A log as a table, with the current row's own text beneath it."""
+"""A log as a table that sorts by any column, with the current row's own text beneath it."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from datetime import datetime
-from decimal import Decimal
+from functools import partial
 from html import escape
 
-from msgspec import Struct
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt, QTimer
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from qera_desktop.records import Column, Record, Source
-from qera_desktop.ui.parts import Line, column, frame, scrolling
+from qera_desktop.library.browsing import Order
+from qera_desktop.ui.parts import ENTER_KEYS, Line, button, column, frame, row, scrolling, tooltip
 from qera_desktop.ui.reader.excerpt import excerpt
-from qera_desktop.ui.reader.rows import PAGE, Mark, Rows, offer_copy
+from qera_desktop.ui.reader.headings import Heading, headings
+from qera_desktop.ui.reader.places import Reading
+from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
 from qera_desktop.ui.rich_text import RichText
 from qera_desktop.ui.table import ROOT, Index, Table, alignment
-from qera_desktop.ui.wording import dotted, moment, shortened
+from qera_desktop.ui.wording import dotted
 
-_WIDEST_COLUMN = 320
-
-
-class Heading(Struct, frozen=True):
-    name: str
-    cell: Callable[[Record], str]
-    numeric: bool = False
+_WIDEST_LINES = 19
+"""The widest that a column is made, in heights of a line."""
+_SURROUNDINGS = "Show among all rows"
 
 
 class Log(QWidget):
-    def __init__(self, rows: Rows, mark: Mark | None, sources: Sequence[Source]) -> None:
+    jumped = Signal(int)
+    """The id of a record that is wanted in its surroundings."""
+    sorted = Signal(object)
+    """An Order, or None for the source's own."""
+
+    def __init__(self, rows: Rows, reading: Reading, spot: Spot | None) -> None:
         super().__init__()
-        self.rows, self._mark = rows, mark
+        self.rows, self._reading, self._order = rows, reading, reading.listing.order
         rows.setParent(self)
-        current = mark.row if mark else 0
-        first = current - current % PAGE
-        self._sample = [row.record for at in range(first, first + PAGE) if (row := rows.at(at))]
-        self.table, self._headings = Table("Rows"), _headings(sources, self._sample)
-        self.table.setModel(_Cells(rows, self._headings, self))
-        self.table.horizontalHeader().setStretchLastSection(not self._headings[-1].numeric)
+        self._spot = spot or Spot(reading.start, reading.start)
+        self._centred = spot is None and reading.mark is not None
+        self._sample = [each.record for page in reading.pages.values() for each in page]
+        self._headings = headings(reading.sources, reading.people, [each.record for each in reading.pages[0]])
+        self.table = table = Table("Rows. Space sorts by the current column")
+        table.setModel(_Cells(rows, self._headings, self))
+        header = table.horizontalHeader()
+        header.setStretchLastSection(not self._headings[-1].numeric)
+        header.setSectionsClickable(True)
+        header.setSortIndicatorShown(True)
+        header.setCursor(Qt.CursorShape.PointingHandCursor)
+        header.sectionClicked.connect(self._sort_by)
+        self._show_order()
+
         self._place, self.written = Line(look="label"), RichText("The row as written")
-        below = scrolling(column(self._place, self.written, None, spacing=2, margins=(14, 8, 14, 8)))
+        way_out = [] if reading.is_whole else [button(_SURROUNDINGS, self._jump, "link")]
+        texts = column(row(self._place, None, *way_out), self.written, None, spacing=2, margins=(14, 6, 10, 8))
+        below = scrolling(texts)
         below.setFixedHeight(self.fontMetrics().height() * 4 + 12)
-        self.setLayout(
-            layout := column(column(self.table, margins=(6, 0, 0, 0)), frame(column(below), "foot"), spacing=0)
-        )
+        self.setLayout(layout := column(column(table, margins=(6, 0, 0, 0)), frame(column(below), "foot"), spacing=0))
         layout.setStretch(0, 1)
-        self.setFocusProxy(self.table)
-        offer_copy(self.table, rows, lambda: self.table.currentIndex().row())
-        self.table.selectionModel().currentChanged.connect(self._show_written)
+        self.setFocusProxy(table)
+
+        offer_copy(table, self._row_text)
+        self._on_key(Qt.Key.Key_Space, lambda: self._sort_by(table.currentIndex().column()))
+        for key in ENTER_KEYS:
+            self._on_key(key, self._jump)
+        table.doubleClicked.connect(self._jump)
+        table.selectionModel().currentChanged.connect(self._show_written)
         rows.loaded.connect(self._show_written)
-        self.table.setCurrentIndex(self.table.model().index(current, 0))
+        current = min(self._spot.current, rows.count - 1), min(self._spot.column, len(self._headings) - 1)
+        table.setCurrentIndex(table.model().index(*current))
+
+    def spot(self) -> Spot:
+        current = self.table.currentIndex()
+        return Spot(
+            max(0, self.table.rowAt(0)), current.row(), self.table.horizontalScrollBar().value(), current.column()
+        )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            QTimer.singleShot(0, self, self._enter)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_columns()
-        QTimer.singleShot(0, self, self._centre_quote)
 
-    def _centre_quote(self) -> None:
-        if self._mark and self.table.currentIndex().row() == self._mark.row:
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        index = self.table.currentIndex()
+        heading = self._headings[index.column()]
+        actions: dict[str, Callable[[], object]] = {} if self._reading.is_whole else {_SURROUNDINGS: self._jump}
+        actions |= {"Copy the row": partial(copy, self._row_text()), "Copy the cell": partial(copy, index.data())}
+        for name, descending in (("lowest first", False), ("highest first", True)):
+            actions[f"Sort by {heading.name}, {name}"] = partial(self._sort, Order(heading.key, descending))
+        if self._order:
+            actions["Back to the source's order"] = partial(self._sort, None)
+        show_menu(self, event, actions)
+
+    def _on_key(self, key: Qt.Key, act: Callable[[], object]) -> None:
+        shortcut = QShortcut(QKeySequence(key), self.table)
+        shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+        shortcut.activated.connect(act)
+
+    def _enter(self) -> None:
+        """Only once the table has its size."""
+        if self._centred:
             self.table.scrollTo(self.table.currentIndex(), Table.ScrollHint.PositionAtCenter)
+        else:
+            self.table.scrollTo(self.table.model().index(self._reading.start, 0), Table.ScrollHint.PositionAtTop)
+        self.table.horizontalScrollBar().setValue(self._spot.offset)
+
+    def _sort_by(self, column: int) -> None:
+        """Lowest first, then highest first, then as the source has them."""
+        key = self._headings[column].key
+        if self._order is None or self._order.by != key:
+            self._sort(Order(key))
+        else:
+            self._sort(None if self._order.descending else Order(key, descending=True))
+
+    def _sort(self, order: Order | None) -> None:
+        self._order = order
+        self._show_order()
+        self.sorted.emit(order)
+
+    def _show_order(self) -> None:
+        order = self._order
+        at = next((at for at, heading in enumerate(self._headings) if order and heading.key == order.by), -1)
+        way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
+        self.table.horizontalHeader().setSortIndicator(at, way)
+        if order and at >= 0:
+            ends = "highest" if order.descending else "lowest"
+            self.table.setAccessibleDescription(f"Sorted by {self._headings[at].name}, {ends} first")
+
+    def _jump(self) -> None:
+        if not self._reading.is_whole and (current := self.rows.at(self.table.currentIndex().row())):
+            self.jumped.emit(current.record.id)
+
+    def _row_text(self) -> str:
+        current = self.rows.at(self.table.currentIndex().row())
+        return current.record.text if current else ""
 
     def _fit_columns(self) -> None:
-        """From one page: the table's own fitting would ask for others."""
-        widths = []
+        """From the pages at hand: the table's own fitting would ask for others."""
+        widths, metrics = [], self.fontMetrics()
         for heading in self._headings:
             longest = max((heading.cell(record) for record in self._sample), key=len, default="")
-            width = max(self.fontMetrics().horizontalAdvance(text) for text in (longest, heading.name))
-            widths.append(min(width + 34, _WIDEST_COLUMN))
+            width = max(metrics.horizontalAdvance(longest), metrics.horizontalAdvance(heading.name) + 10)
+            widths.append(min(width + 34, _WIDEST_LINES * metrics.height()))
         spare = max(0, self.width() - 24 - sum(widths)) // len(widths)
         for at, width in enumerate(widths):
             self.table.setColumnWidth(at, width + spare)
 
     def _show_written(self) -> None:
-        at = self.table.currentIndex().row()
-        if row := self.rows.at(at):
-            lead, marked, rest = map(
-                escape, excerpt(row.record.text, self._mark if self._mark and self._mark.row == at else None)
+        at, mark = self.table.currentIndex().row(), self._reading.mark
+        if current := self.rows.at(at):
+            pieces = excerpt(current.record.text, mark.spans if mark and mark.row == at else ())
+            html = (
+                f'<b class="marked">{escape(each.text)}</b>' if each.marked else escape(each.text) for each in pieces
             )
-            self._place.setText(dotted("As written", row.record.place))
-            self.written.show_html(f'<div class="written">{lead}<b class="marked">{marked}</b>{rest}</div>')
-
-
-def _headings(sources: Sequence[Source], sample: Sequence[Record]) -> list[Heading]:
-    """The columns, led by whatever else the records hold. A spreadsheet's text only repeats its cells."""
-    from qera_desktop.importers.tables.table import CELL_SEPARATOR
-
-    columns = {each.name: each for source in sources for each in source.columns}
-    names = {source.id: source.name for source in sources}
-    only_cells = bool(columns) and 2 * sum(CELL_SEPARATOR in record.text for record in sample) > len(sample)
-    dated = only_cells and any(each.type == "date" for each in columns.values())
-    authored = any(record.sender and record.sender not in record.fields.values() for record in sample)
-    leading = (
-        (len(sources) > 1, Heading("Source", lambda record: names.get(record.source, ""))),
-        (not dated and any(source.first for source in sources), Heading("Time", lambda record: moment(record.time))),
-        (authored, Heading("By", lambda record: record.sender or "")),
-        (not only_cells, Heading("Text", lambda record: shortened(record.text, 300))),
-    )
-    return [*(heading for wanted, heading in leading if wanted), *map(_heading, columns.values())]
-
-
-def _heading(column: Column) -> Heading:
-    named = not column.unit or column.unit.casefold() in column.name.casefold()
-    unit = f" ({column.unit})" if column.type == "number" and not named else ""
-    numeric = column.type in ("number", "duration")
-    return Heading(column.name + unit, lambda record: _cell(record.fields.get(column.name), column), numeric)
-
-
-def _cell(value: object, column: Column) -> str:
-    if isinstance(value, int | Decimal) and column.type == "duration":
-        minutes, seconds = divmod(abs(round(value)), 60)
-        return f"{'-' * (value < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    if isinstance(value, Decimal):
-        return f"{value:f}"
-    if isinstance(value, str) and column.type == "date":
-        with suppress(ValueError):
-            time = datetime.fromisoformat(value)
-            return moment(time.astimezone() if time.tzinfo else time)
-    return "" if value is None else shortened(str(value), 300)
+            self._place.setText(dotted("As written", current.record.place))
+            self.written.show_html(f'<div class="written">{"".join(html)}</div>')
 
 
 class _Cells(QAbstractTableModel):
@@ -143,6 +179,8 @@ class _Cells(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.DisplayRole:
             return self._headings[section].name
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(f"Sort by {self._headings[section].name}")
         return alignment(self._headings[section].numeric) if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def _arrived(self, first: int, last: int) -> None:

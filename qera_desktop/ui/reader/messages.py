@@ -1,168 +1,200 @@
-"""A chat that scrolls through any number of messages of any height."""
+"""A chat as the user handles it: selecting and copying text, following replies, and seeing which day it is."""
 
-from collections.abc import Mapping
+from functools import partial
 
-from PySide6.QtCore import QEvent, QSignalBlocker, Qt
-from PySide6.QtGui import (
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QWheelEvent,
-)
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip
 
-from qera_desktop.ui.reader.message import Message
-from qera_desktop.ui.reader.rows import Mark, Rows, offer_copy
-from qera_desktop.ui.theme import SenderColors
+from qera_desktop.ui.painting import paint_box, paint_line, utf16_length
+from qera_desktop.ui.parts import ENTER_KEYS, tooltip
+from qera_desktop.ui.reader.captions import day_of
+from qera_desktop.ui.reader.message import Message, part_of
+from qera_desktop.ui.reader.places import Reading
+from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
+from qera_desktop.ui.reader.scroller import Scroller
+from qera_desktop.ui.theme import SMALL, colors, scaled
+from qera_desktop.ui.wording import dotted, moment
 
-_UNLOADED_HEIGHT = 44
-_LAYOUTS_KEPT = 300
-_WHEEL_PIXELS = 0.6
-"""For each eighth of a degree."""
+_DAY_SHOWN_MS = 1200
+_MOST_SELECTED = 200
+"""Messages. They must all be among those that are held."""
+_SURROUNDINGS = "Show in the chat"
+_CENTRE = Qt.AlignmentFlag.AlignHCenter
+
+_Caret = tuple[int, int]
+"""A row, and a place in its text."""
 
 
-class Messages(QAbstractScrollArea):
-    """The view is held by one row and where that row's top is, so no other row's height needs to be known."""
+class Messages(Scroller):
+    jumped = Signal(int)
+    """The id of a record that is wanted in its surroundings."""
 
-    def __init__(self, rows: Rows, mark: Mark | None, source_names: Mapping[int, str]) -> None:
-        super().__init__()
-        self.rows, self._mark, self._source_names = rows, mark, source_names
-        rows.setParent(self)
-        self.current = self._anchor = mark.row if mark else 0
-        self._top: float | None = None if mark else 0
-        """None keeps the quoted words a little above the middle."""
-        self._laid_out: dict[int, Message] = {}
-        self._senders = SenderColors()
-        self.setFrameShape(QFrame.Shape.NoFrame)
+    def __init__(self, rows: Rows, reading: Reading, spot: Spot | None) -> None:
+        super().__init__(rows, reading, spot)
         self.setAccessibleName("Messages")
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
-        offer_copy(self, rows, lambda: self.current)
-        self.verticalScrollBar().valueChanged.connect(self._follow_bar)
-        rows.loaded.connect(self._lay_out_again)
+        self.viewport().setMouseTracking(True)
+        self.selected_text = ""
+        self._from: _Caret | None = None
+        self._selection: tuple[_Caret, _Caret] | None = None
+        self._hovered: int | None = None
+        self._by_keys = False
+        self._day = QTimer(self, singleShot=True, interval=_DAY_SHOWN_MS)
+        self._day.timeout.connect(self.viewport().update)
+        self.scrolled.connect(self._day.start)
+        offer_copy(self, self._to_copy)
 
-    def message(self, row: int) -> Message | None:
-        if row not in self._laid_out and (loaded := self.rows.at(row)):
-            if len(self._laid_out) >= _LAYOUTS_KEPT:
-                self._laid_out.clear()
-            before = self.rows.at(row - 1)
-            mark = self._mark if self._mark and self._mark.row == row else None
-            source = self._source_names.get(loaded.record.source, "")
-            self._laid_out[row] = Message(
-                loaded,
-                before.record if before else None,
-                mark,
-                source,
-                self._senders,
-                self.font(),
-                self.viewport().width(),
-            )
-        return self._laid_out.get(row)
-
-    def in_sight(self) -> dict[int, float]:
-        """The rows that the viewport shows, each with its top."""
-        height = self.viewport().height()
-        if not self.rows.count:
-            return {}
-        if (top := self._top) is None:
-            marked = self.message(self._anchor)
-            top = height * 0.4 - (marked.marked_top if marked else 0)
-        last, bottom = self._anchor, top + self._height(self._anchor)
-        while bottom < height and last < self.rows.count - 1:
-            last += 1
-            bottom += self._height(last)
-        first, top = self._anchor, top + max(0, height - bottom)
-        while top > 0 and first > 0:
-            first -= 1
-            top -= self._height(first)
-        top, tops = min(top, 0), {}
-        while top < height and first < self.rows.count:
-            if top + self._height(first) > 0:
-                tops[first] = top
-            top += self._height(first)
-            first += 1
-        return tops
+    def way_out(self, row: int) -> QRectF | None:
+        """Where a filtered list offers a message's surroundings, from the top of its row."""
+        if self._reading.is_whole or not (message := self.message(row)):
+            return None
+        metrics, bubble = QFontMetricsF(scaled(self.font(), SMALL)), message.bubble
+        area = QRectF(0, 0, round(metrics.horizontalAdvance(_SURROUNDINGS)) + 20, round(metrics.height()) + 8)
+        left = bubble.left() - area.width() - 8 if message.is_mine else bubble.right() + 8
+        return area.translated(max(4, min(left, self.viewport().width() - area.width() - 4)), bubble.top() + 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        theme, small, tops = colors(), scaled(self.font(), SMALL), self.in_sight()
+        current = self.current if self.hasFocus() and self._by_keys else None
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for row, top in self.in_sight().items():
+            for row, top in tops.items():
                 if message := self.message(row):
-                    message.paint(painter, round(top), row == self.current and self.hasFocus())
+                    painter.resetTransform()
+                    painter.translate(0, round(top))
+                    message.paint(painter, row == current, self._selected_in(row, message))
+                    if row in (self._hovered, current) and (area := self.way_out(row)):
+                        paint_box(painter, area, area.height() / 2, theme.card, theme.edge)
+                        paint_line(painter, area, _SURROUNDINGS, small, theme.link, _CENTRE)
+            painter.resetTransform()
+            if self._day.isActive() and (first := self.message(min(tops))) and not first.divider:
+                self._paint_day(painter, dotted(first.record.thread, day_of(first.record)))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._lay_out_again()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() in (QEvent.Type.StyleChange, QEvent.Type.FontChange):
-            self._laid_out.clear()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._scroll(event.pixelDelta().y() or event.angleDelta().y() * _WHEEL_PIXELS)
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self._hovered = None
+            self.viewport().update()
+        elif isinstance(event, QHelpEvent) and (under := self._under(QPointF(event.pos()))):
+            _, message, point = under
+            who = "".join(names for area, names in message.reactions if area.contains(point))
+            QToolTip.showText(event.globalPos(), tooltip(who) if who else "", self)
+            return True
+        return super().viewportEvent(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        above = [row for row, top in self.in_sight().items() if top <= event.position().y()]
-        if above:
-            self.current = above[-1]
+        if event.button() not in (Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton):
+            event.ignore()
+        elif under := self._under(event.position()):
+            self.current, message, point = under
+            self._by_keys = event.button() == Qt.MouseButton.RightButton
+            if event.button() == Qt.MouseButton.LeftButton:
+                self._from = self.current, message.offset_at(point)
+                self._select(self._from)
             self._show()
 
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        y = event.position().y()
+        if dragging := self._from and event.buttons() & Qt.MouseButton.LeftButton:
+            beyond = y - max(0, min(y, self.viewport().height()))
+            if beyond:
+                self._scroll(-beyond)
+        if not (under := self._under(event.position())):
+            return
+        row, message, point = under
+        if dragging:
+            self._select((row, message.offset_at(point)))
+        shapes = Qt.CursorShape
+        shape = shapes.IBeamCursor if message.bubble.contains(point) else shapes.ArrowCursor
+        self.viewport().setCursor(shapes.PointingHandCursor if self._link_at(*under) else shape)
+        if row != self._hovered and not self._reading.is_whole:
+            self._hovered = row
+            self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked, self._from = self._from and not self.selected_text, None
+        if clicked and (under := self._under(event.position())) and (record := self._link_at(*under)):
+            self.jumped.emit(record)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton and (under := self._under(event.position())):
+            row, message, point = under
+            text, words = message.text, message.text.CursorMode.SkipWords
+            end = text.nextCursorPosition(message.offset_at(point), words)
+            start = text.previousCursorPosition(end, words)
+            self._from = row, start
+            self._select((row, start + utf16_length(part_of(text, start, end).rstrip())))
+            self._from = None
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        match event.key():
-            case Qt.Key.Key_Up:
-                self._go_to(self.current - 1)
-            case Qt.Key.Key_Down:
-                self._go_to(self.current + 1)
-            case Qt.Key.Key_Home:
-                self._go_to(0)
-            case Qt.Key.Key_End:
-                self._go_to(self.rows.count - 1)
-            case Qt.Key.Key_PageUp | Qt.Key.Key_PageDown:
-                self._scroll(self.viewport().height() * (0.9 if event.key() == Qt.Key.Key_PageUp else -0.9))
-                self.current = next(iter(self.in_sight()), 0)
-                self._show()
-            case _:
-                event.ignore()
+        if event.key() in ENTER_KEYS:
+            if jumps := self._jumps():
+                self.jumped.emit(next(iter(jumps.values())))
+            return
+        before = self.current
+        super().keyPressEvent(event)
+        if event.isAccepted():
+            self._by_keys = True
+            if self.current != before:
+                self._selection, self.selected_text = None, ""
 
-    def _height(self, row: int) -> float:
-        message = self.message(row)
-        return message.height if message else _UNLOADED_HEIGHT
-
-    def _go_to(self, row: int) -> None:
-        self.current = row = max(0, min(row, self.rows.count - 1))
-        tops, lowest = self.in_sight(), max(0, self.viewport().height() - self._height(row))
-        self._anchor = row
-        self._top = max(0, min(tops.get(row, lowest if tops and row > max(tops) else 0), lowest))
-        self._show()
-
-    def _scroll(self, pixels: float) -> None:
-        for row, top in self.in_sight().items():
-            self._anchor, self._top = row, top + pixels
-            break
-        self._show()
-
-    def _follow_bar(self, value: int) -> None:
-        at_end = value == self.verticalScrollBar().maximum() > 0
-        self._anchor = self.rows.count - 1 if at_end else value
-        self._top = min(0, self.viewport().height() - self._height(self._anchor)) if at_end else 0
-        self.viewport().update()
-
-    def _lay_out_again(self) -> None:
-        self._laid_out.clear()
-        self._show()
-
-    def _show(self) -> None:
-        bar, tops = self.verticalScrollBar(), self.in_sight()
-        if tops and not bar.isSliderDown():
-            first, last = min(tops), max(tops)
-            cut_off = tops[first] < 0 or tops[last] + self._height(last) > self.viewport().height() + 1
-            with QSignalBlocker(bar):
-                bar.setRange(0, max(self.rows.count - len(tops), cut_off))
-                bar.setPageStep(len(tops))
-                bar.setValue(first)
-            bar.setEnabled(bar.maximum() > 0)
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         if message := self.message(self.current):
-            self.setAccessibleDescription(message.spoken)
+            jumps = {name: partial(self.jumped.emit, record) for name, record in self._jumps().items()}
+            signed = partial(copy, _signed(message, message.record.text))
+            copies = {"Copy": partial(copy, self._to_copy()), "Copy with name and time": signed}
+            show_menu(self, event, jumps | copies)
+
+    def _jumps(self) -> dict[str, int]:
+        """Where the current message leads. Enter takes the first."""
+        if not (row := self.rows.at(self.current)):
+            return {}
+        surroundings = {} if self._reading.is_whole else {_SURROUNDINGS: row.record.id}
+        return surroundings | ({"Go to the message it answers": row.replied_to.id} if row.replied_to else {})
+
+    def _link_at(self, row: int, message: Message, point: QPointF) -> int | None:
+        if (area := self.way_out(row)) and area.contains(point):
+            return message.record.id
+        return message.record.reply_to if message.reply and message.reply.contains(point) else None
+
+    def _under(self, point: QPointF) -> tuple[int, Message, QPointF] | None:
+        """The nearest row, its message, and the point from that row's top."""
+        tops = self.in_sight()
+        row = max((row for row, top in tops.items() if top <= point.y()), default=min(tops))
+        message = self.message(row)
+        return (row, message, point - QPointF(0, tops[row])) if message else None
+
+    def _select(self, to: _Caret) -> None:
+        if self._from is None or abs(to[0] - self._from[0]) > _MOST_SELECTED:
+            return
+        first, last = self._selection = min(self._from, to), max(self._from, to)
+        parts = []
+        for row in range(first[0], last[0] + 1):
+            if (message := self.message(row)) and (ends := self._selected_in(row, message)):
+                parts.append((message, part_of(message.text, *ends)))
+        self.selected_text = parts[0][1] if len(parts) == 1 else "\n".join(_signed(*part) for part in parts)
         self.viewport().update()
+
+    def _selected_in(self, row: int, message: Message) -> tuple[int, int] | None:
+        if not self._selection or not self._selection[0][0] <= row <= self._selection[1][0]:
+            return None
+        (first, start), (last, end) = self._selection
+        start, end = start if row == first else 0, end if row == last else utf16_length(message.text.text())
+        return (start, end) if start < end else None
+
+    def _to_copy(self) -> str:
+        row = self.rows.at(self.current)
+        return self.selected_text or (row.record.text if row else "")
+
+    def _paint_day(self, painter: QPainter, text: str) -> None:
+        theme, font = colors(), scaled(self.font(), SMALL)
+        metrics, room = QFontMetricsF(font), self.viewport().width()
+        width = min(room - 40, round(metrics.horizontalAdvance(text)) + 24)
+        area = QRectF((room - width) // 2, 8, width, round(metrics.height()) + 8)
+        if text:
+            paint_box(painter, area, area.height() / 2, theme.card, theme.edge)
+            paint_line(painter, area.adjusted(10, 0, -10, 0), text, font, theme.text, _CENTRE)
+
+
+def _signed(message: Message, text: str) -> str:
+    who = ", ".join(filter(None, (message.name, moment(message.record.time))))
+    return f"{who}: {text}" if who else text

@@ -1,137 +1,260 @@
-"""The page that shows a source, a quote in its place, or the rows behind a tally."""
+"""The page that shows a source's overview or records, a quote in its place, or the rows behind a tally."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from datetime import date
 from functools import partial
 
-from msgspec import Struct
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from msgspec.structs import replace
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
-from qera_desktop.library.tallies import tally_record_ids
+from qera_desktop.library.browsing import Order, Selection
+from qera_desktop.library.contents import Contents
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.results import Evidence
-from qera_desktop.records import Source
-from qera_desktop.ui.parts import Activity, Line, Text, bar, beside, card, column, icon_button, refill, tooltip
+from qera_desktop.records import Scope, Source
+from qera_desktop.ui.dialogs import ask_day
+from qera_desktop.ui.overview.page import Overview
+from qera_desktop.ui.pages import Bookmark
+from qera_desktop.ui.parts import Heading, Text, beside, button, card, column, discard, frame, nothing, refill, row
+from qera_desktop.ui.reader.filters import Filters
 from qera_desktop.ui.reader.log import Log
 from qera_desktop.ui.reader.messages import Messages
-from qera_desktop.ui.reader.rows import PAGE, Fetch, Mark, Row, Rows, read_page
-from qera_desktop.ui.wording import about_source, counted, dotted
+from qera_desktop.ui.reader.places import (
+    Around,
+    Behind,
+    Finder,
+    Glance,
+    Listing,
+    Place,
+    Reading,
+    is_slow,
+    is_table,
+    source_of,
+)
+from qera_desktop.ui.reader.rows import Rows, Spot
+from qera_desktop.ui.wording import about_source, records_title, span
 from qera_desktop.ui.work import Job, Lane, Work
 
-_SAMPLE = 200
-
-
-class Reading(Struct, frozen=True):
-    title: str
-    detail: str
-    sources: list[Source]
-    count: int
-    fetch: Fetch
-    mark: Mark | None = None
+_PATIENCE_MS = 150
+"""A wait shorter than this is not worth showing."""
 
 
 class ReaderPage(QWidget):
+    moving = Signal()
+    """The user is about to go to another place, and may want to come back to this one."""
+    shown = Signal()
+    back_wanted = Signal()
     closed = Signal()
+    asked = Signal(Scope, str)
+    """A scope for the next question, and perhaps its words."""
 
     def __init__(self, library: Library, work: Work) -> None:
         super().__init__()
-        self._library, self._work = library, work
+        self._library, self._work, self._finder = library, work, Finder(library)
+        self.place: Place | None = None
         self.view: Messages | Log | None = None
-        self.sources: set[int] = set()
+        self.overview: Overview | None = None
+        self.sources: list[Source] = []
+        self._reading: Reading | None = None
         self._job: Job | None = None
-        self._title, self._detail, self._body = Line(look="strong"), Line(look="small"), column()
-        self._back = icon_button("back", "Back to the conversation", self.closed.emit)
-        heading = bar(self._back, column(None, self._title, self._detail, None, spacing=0), None)
-        self.setLayout(layout := column(heading, self._body, spacing=0))
+        self._tabs = [self._tab("Overview", self._to_overview), self._tab("Messages", self._to_records)]
+        self._switch = frame(row(*self._tabs, spacing=0, margins=2), "tabs")
+        self._heading = Heading(self.back_wanted.emit, self.closed.emit, self._switch)
+        self.filters = Filters()
+        self._records, self._stack = column(), QStackedWidget()
+        self._stack.addWidget(frame(listed := column(self.filters, self._records, spacing=0)))
+        listed.setStretch(1, 1)
+        self.setLayout(layout := column(self._heading, self._stack, spacing=0))
         layout.setStretch(1, 1)
-        self.setFocusProxy(self._back)
+        self._waiting = QProgressBar(self, maximum=0, textVisible=False)
+        self._waiting.setAccessibleName("Finding the records")
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._show_wait)
+        self.setFocusProxy(self._heading.back)
+        self.filters.chosen.connect(self._filter)
+        self.filters.day_wanted.connect(self.choose_day)
+        self.filters.asked.connect(lambda scope: self.asked.emit(scope, ""))
+        self.clear()
 
-    def open_source(self, source: int) -> None:
-        self._open("read", partial(_whole, self._library, source))
+    @property
+    def source(self) -> Source | None:
+        """The one source that is being browsed. The rows behind a tally have none."""
+        return self.sources[0] if self.sources and not isinstance(self.place, Behind) else None
+
+    @property
+    def has_days(self) -> bool:
+        return self.source is not None and self.source.first is not None
+
+    def open(self, place: Place) -> None:
+        if place != self.place or not isinstance(place, Glance):
+            self.moving.emit()
+            self._go(place)
+        self.setFocus()
 
     def open_quote(self, evidence: Evidence) -> None:
-        self._open("read", partial(_at_quote, self._library, evidence))
+        spans = ((evidence.start, evidence.start + len(evidence.quote)),)
+        self._open_beside_panel(Around(evidence.record_id, spans, evidence.quote))
 
     def open_tally(self, tally: Tally, group: str | None) -> None:
-        self._open("scan", partial(_behind, self._library, tally, group))
+        self._open_beside_panel(Behind(tally, group))
+
+    def bookmark(self) -> Bookmark | None:
+        return partial(self._go, self.place, self._spot()) if self.place else None
+
+    def reload(self) -> None:
+        """Shows the same place as the library has it now."""
+        if self.place:
+            self._go(self.place, self._spot())
+
+    def follow(self, sources: Mapping[int, Source]) -> None:
+        """A source may have been renamed, or a newer export may have moved the positions that it is read by."""
+        if self._job is None and any(sources.get(source.id) != source for source in self.sources):
+            self.reload()
+
+    def choose_day(self) -> None:
+        if not (source := self.source) or not source.first:
+            return
+        here = self.view and self.view.rows.at(self.view.spot().first)
+        listing = self._reading.listing if self._reading else None
+        selection = listing.selection if isinstance(listing, Listing) else Selection(source.id)
+        start = (here and here.record.time) or source.first
+
+        def go(day: date) -> None:
+            self.open(Listing(selection, day=day, near=here.record.thread if here else None))
+
+        remark = f"This source covers {span(source.first, source.last)}. A day without records leads to the next one."
+        ask_day(self, "Go to a date", start.date(), remark, go)
 
     def clear(self) -> None:
-        if self._job:
-            self._job.stop.set()
-        self.view = self._job = None
-        self.sources = set()
-        self._show_heading("", "")
-        refill(self._body)
+        """Lets go of all that was read."""
+        self._stop_waiting()
+        self._drop_overview()
+        self.place = None
+        self._show_body(None, [], "", "")
 
-    def _open(self, lane: Lane, find: Callable[[], Reading]) -> None:
-        def task(job: Job) -> tuple[Reading, dict[int, list[Row]]]:
-            reading = find()
-            page = reading.mark.row // PAGE if reading.mark else 0
-            return reading, {page: read_page(self._library, reading.fetch, page)}
+    def _open_beside_panel(self, place: Place) -> None:
+        """Going down the panel's quotes one by one leaves a single step back."""
+        from_panel = isinstance(self.place, Behind) or (isinstance(self.place, Around) and self.place.quote is not None)
+        if not from_panel:
+            self.moving.emit()
+        self._go(place)
+        self.setFocus()
 
-        def found(result: tuple[Reading, dict[int, list[Row]]]) -> None:
+    def _go(self, place: Place, spot: Spot | None = None) -> None:
+        def found(result: Contents | Reading) -> None:
             if job is self._job:
-                self._show(*result)
+                self._stop_waiting()
+                focus = self.window().focusWidget()
+                follows = focus in (self._heading.back, None) or self._stack.isAncestorOf(focus or self)
+                if isinstance(result, Contents):
+                    self._show_overview(result)
+                else:
+                    self._show_records(result, spot)
+                if follows and (body := self.view or (isinstance(result, Contents) and self.overview)):
+                    body.setFocus()
 
         def failed(error: QeraError) -> None:
             if job is self._job:
-                refill(self._body, column(card(beside("warning", Text(str(error))), look="caution"), None, margins=20))
+                self._stop_waiting()
+                warning = card(beside("warning", Text(str(error))), look="caution")
+                self._show_body(frame(column(warning, None, margins=20)), [], "", "")
 
-        self.clear()
-        waiting = Activity()
-        refill(self._body, column(waiting, None, margins=20))
-        if lane == "scan":
-            waiting.report("Finding the rows")
-        else:
-            waiting.hide()
-        self._job = job = self._work.start(lane, self, task, found, failed)
-
-    def _show(self, reading: Reading, pages: dict[int, list[Row]]) -> None:
-        rows, sources = Rows(self._library, self._work, reading.count, reading.fetch, pages), reading.sources
-        if sources and all(source.shape == "table" for source in sources):
-            self.view = Log(rows, reading.mark, sources)
-        else:
-            names = {source.id: source.name for source in sources} if len(sources) > 1 else {}
-            self.view = Messages(rows, reading.mark, names)
-        self.sources = {source.id for source in sources}
-        self._show_heading(reading.title, reading.detail)
-        refill(self._body, self.view)
-        if self._back.hasFocus():
-            self.view.setFocus()
-
-    def _show_heading(self, title: str, detail: str) -> None:
-        for line, text in ((self._title, title), (self._detail, detail)):
-            line.setText(text)
-            line.setToolTip(tooltip(text))
-
-
-def _whole(library: Library, source_id: int, mark: Mark | None = None) -> Reading:
-    source = library.source(source_id)
-    return Reading(source.name, about_source(source), [source], source.records, partial(library.page, source.id), mark)
-
-
-def _at_quote(library: Library, evidence: Evidence) -> Reading:
-    for record in library.get([evidence.record_id]):
-        # A newer export may have edited the message. Only the quoted words themselves are ever highlighted.
-        start = (
-            evidence.start
-            if record.text.startswith(evidence.quote, evidence.start)
-            else record.text.find(evidence.quote)
+        self._stop_waiting()
+        self.place, first = place, spot.first if spot else None
+        lane: Lane = "scan" if is_slow(place) else "read"
+        if lane == "scan" and self.overview:
+            self.overview.pause()
+        self._job = job = self._work.start(
+            lane, self, lambda job: self._finder.find(place, first, job.stop), found, failed
         )
-        mark = Mark(record.position, start, start + len(evidence.quote)) if start >= 0 else Mark(record.position, 0, 0)
-        return _whole(library, record.source, mark)
-    raise QeraError("The quoted record is no longer in the library.")
+        self._patience.start()
 
+    def _spot(self) -> Spot | None:
+        return self.view.spot() if self.view and self._job is None else None
 
-def _behind(library: Library, tally: Tally, group: str | None) -> Reading:
-    ids = tally_record_ids(library, tally, group)
-    # A source with few rows may escape the sample, but it has a subtotal.
-    sampled = {record.source for record in library.get([*ids[:: len(ids) // _SAMPLE + 1], *ids[-1:]])}
-    named = {subtotal.label for subtotal in tally.subtotals}
-    sources = [source for source in library.sources(tally.scope) if source.id in sampled or source.name in named]
-    title = dotted(group, f"{counted(len(ids), 'row')} behind the figure")
-    return Reading(
-        title, tally.description, sources, len(ids), lambda start, count: library.get(ids[start : start + count])
-    )
+    def _show_overview(self, about: Contents) -> None:
+        if self.overview is None or self.overview.contents != about:
+            self._drop_overview()
+            self.overview = Overview(self._library, self._work, about)
+            self.overview.opened.connect(lambda selection: self.open(Listing(selection)))
+            self.overview.asked.connect(lambda question: self.asked.emit(Scope((about.source.id,)), question))
+            self._stack.addWidget(self.overview)
+        self._show_body(None, [about.source], about.source.name, about_source(about.source))
+        self._stack.setCurrentWidget(self.overview)
+        self.overview.resume()
+
+    def _show_records(self, reading: Reading, spot: Spot | None) -> None:
+        view: Messages | Log | None = None
+        if reading.count:
+            rows = Rows(self._library, self._work, reading.count, reading.fetch, reading.pages)
+            view = (Log if is_table(reading.sources) else Messages)(rows, reading, spot)
+            view.jumped.connect(lambda record: self.open(Around(record)))
+        if isinstance(view, Log):
+            view.sorted.connect(self._sort)
+        empty = "Nothing matches", "Take one of the filters above away to see more."
+        self._show_body(view or nothing("filter", *empty), reading.sources, reading.title, reading.detail)
+        self.view, self._reading = view, reading
+        if reading.contents and isinstance(reading.listing, Listing):
+            self.filters.show_selection(reading.contents, reading.listing.selection)
+
+    def _show_body(self, body: QWidget | None, sources: list[Source], title: str, detail: str) -> None:
+        if self._stack.isAncestorOf(self.window().focusWidget() or self):
+            self.setFocus()
+        self.sources, self.view, self._reading = sources, None, None
+        self._heading.show_title(title, detail)
+        self.filters.hide()
+        refill(self._records, *([body] if body else []))
+        self._stack.setCurrentIndex(0)
+        self._switch.setVisible(self.source is not None)
+        self._tabs[1].setText(records_title(self.source) if self.source else "")
+        self._check_tab()
+        self.shown.emit()
+
+    def _filter(self, selection: Selection) -> None:
+        self.open(Listing(selection, self._reading.listing.order if self._reading else None))
+
+    def _sort(self, order: Order | None) -> None:
+        if self._reading and self.view:
+            self._go(replace(self._reading.listing, order=order), replace(self.view.spot(), first=0, current=0))
+
+    def _to_overview(self) -> None:
+        if self.source:
+            self.open(Glance(self.source.id))
+
+    def _to_records(self) -> None:
+        if isinstance(self.place, Glance):
+            self.open(Listing(Selection(source_of(self.place))))
+
+    def _tab(self, name: str, pressed: Bookmark) -> QPushButton:
+        tab = button(name, pressed, "tab")
+        tab.setCheckable(True)
+        tab.clicked.connect(self._check_tab)
+        return tab
+
+    def _check_tab(self) -> None:
+        for tab, checked in zip(self._tabs, (True, False), strict=True):
+            tab.setChecked(isinstance(self.place, Glance) == checked)
+
+    def _drop_overview(self) -> None:
+        if self.overview:
+            self.overview.pause()
+            self._stack.removeWidget(self.overview)
+            discard(self.overview)
+        self.overview = None
+
+    def _show_wait(self) -> None:
+        self._waiting.setGeometry(0, self._heading.height() - 2, self.width(), 4)
+        self._waiting.show()
+        self.setCursor(Qt.CursorShape.BusyCursor)
+        self._heading.show_detail("Going through the records…")
+
+    def _stop_waiting(self) -> None:
+        if self._job:
+            self._job.stop.set()
+        self._job = None
+        self._patience.stop()
+        self._waiting.hide()
+        self.unsetCursor()

@@ -1,15 +1,16 @@
 """A long run of records, of which only the pages in sight are held."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu, QWidget
 
 from qera_desktop.library import Library
 from qera_desktop.records import Record
+from qera_desktop.ui.painting import Spans
 from qera_desktop.ui.work import Job, Work
 
 PAGE = 100
@@ -21,11 +22,20 @@ Fetch = Callable[[int, int], list[Record]]
 
 
 class Mark(Struct, frozen=True):
-    """Quoted words: `start` and `end` count Python characters in the text of the record at `row`."""
+    """The record that the user was led to, and the words in it that were quoted or found."""
 
     row: int
-    start: int
-    end: int
+    spans: Spans
+
+
+class Spot(Struct, frozen=True):
+    """How far a view has been scrolled."""
+
+    first: int
+    current: int
+    offset: int = 0
+    """In pixels: where a chat's first row starts, or how far a table is scrolled sideways."""
+    column: int = 0
 
 
 class Row(Struct, frozen=True):
@@ -75,16 +85,20 @@ class Rows(QObject):
         self._queued[page] = self._work.start("read", self, lambda job: read_page(library, fetch, page), arrived)
 
 
-def offer_copy(view: QWidget, rows: Rows, current: Callable[[], int]) -> None:
-    """Lets the Copy key and the context menu copy the current record's whole text."""
+def copy(text: str) -> None:
+    if text:
+        QGuiApplication.clipboard().setText(text)
 
-    def copy() -> None:
-        if row := rows.at(current()):
-            QGuiApplication.clipboard().setText(row.record.text)
 
-    action = QAction("Copy", view)
-    action.setShortcut(QKeySequence.StandardKey.Copy)
-    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-    action.triggered.connect(copy)
-    view.addAction(action)
-    view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+def offer_copy(view: QWidget, text: Callable[[], str]) -> None:
+    shortcut = QShortcut(QKeySequence.StandardKey.Copy, view)
+    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+    shortcut.activated.connect(lambda: copy(text()))
+
+
+def show_menu(view: QWidget, event: QContextMenuEvent, actions: Mapping[str, Callable[[], object]]) -> None:
+    menu = QMenu(view)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for name, act in actions.items():
+        menu.addAction(name.replace("&", "&&"), act)
+    menu.popup(event.globalPos())

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from qera_desktop.ui.painting import paint_tick
 from qera_desktop.ui.parts import ENTER_KEYS, tooltip
 from qera_desktop.ui.table import Index
 from qera_desktop.ui.theme import SMALL, colors, icon, scaled
@@ -140,7 +141,8 @@ class _Painter(QStyledItemDelegate):
         painter.drawRoundedRect(QRectF(area).adjusted(0.5, 1.5, -0.5, -0.5), 7, 7)
         text = area.adjusted(8, 5, -8, -4)
         if (tick := index.data(Qt.ItemDataRole.CheckStateRole)) is not None:
-            self._paint_tick(painter, QRect(area.left() + 8, area.center().y() - 7, 16, 16), Qt.CheckState(tick))
+            box = QRect(area.left() + 8, area.center().y() - 7, 16, 16)
+            paint_tick(painter, box, Qt.CheckState(tick) == Qt.CheckState.Checked)
             text.setLeft(area.left() + _GUTTER)
         if hovered or focused:
             icon("more").paint(painter, QRect(area.right() - 24, area.center().y() - 8, 18, 18))
@@ -155,11 +157,3 @@ class _Painter(QStyledItemDelegate):
                 text, side, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, text.width())
             )
         painter.restore()
-
-    def _paint_tick(self, painter: QPainter, box: QRect, tick: Qt.CheckState) -> None:
-        theme, ticked = colors(), tick == Qt.CheckState.Checked
-        painter.setPen(QColor(theme.accent if ticked else theme.muted))
-        painter.setBrush(QColor(theme.accent if ticked else theme.card))
-        painter.drawRoundedRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-        if ticked:
-            icon("tick").paint(painter, box.adjusted(1, 1, -1, -1))

@@ -1,4 +1,4 @@
-"""The imported sources. Their ticks and the date range make the scope of the next question."""
+"""The imported sources. Their ticks, the date range and the threads make the scope of the next question."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -9,12 +9,14 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.assistant import Assistant
+from qera_desktop.library.contents import sources_with_threads
 from qera_desktop.library.conversations import Conversation
 from qera_desktop.records import Scope, Source
-from qera_desktop.ui.dialogs import ask_dates, ask_name, confirm, tell
-from qera_desktop.ui.parts import Line, button, column, icon_button, row
+from qera_desktop.ui.choices import Chip, choose_days, choose_threads
+from qera_desktop.ui.dialogs import ask_name, confirm, tell
+from qera_desktop.ui.parts import Line, column, icon_button, row
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
-from qera_desktop.ui.wording import about_source, counted, records_of, span
+from qera_desktop.ui.wording import about_source, about_threads, counted, records_of, span
 from qera_desktop.ui.work import Work
 
 _VISIBLE_ROWS = 5
@@ -35,17 +37,20 @@ class Sources(QWidget):
         """A question or an import is running, which a removal would pull the ground from."""
         self._wanted = Scope()
         self._removing: set[int] = set()
+        self._threaded: set[int] = set()
         self.list = EntryList("Sources", "Drop a chat or a log on this window to add it.", "Remove…")
         self.list.more_actions = {
             "Tick only this": lambda id: self.tick([id]),
             "Tick all": lambda id: self.tick(self.all),
         }
-        self._dates = button("", self.choose_dates, "quiet", "calendar")
-        self._dates.setToolTip("Limit the question to a range of days")
-        self._no_dates = icon_button("close", "Use all dates", partial(self.set_dates, None, None))
+        no_dates, no_threads = partial(self.set_dates, None, None), partial(self.set_threads, None)
+        self._dates = Chip("calendar", "Days to ask about", "All dates", self.choose_dates, no_dates, "flat_chip")
+        self._threads = Chip(
+            "thread", "Threads to ask about", "All threads", self.choose_threads, no_threads, "flat_chip"
+        )
         add = icon_button("plus", "Import files", self.import_wanted.emit)
         heading = row(Line("Sources", "label"), None, add, margins=(8, 0, 0, 0))
-        self.setLayout(column(heading, self.list, row(self._dates, None, self._no_dates, spacing=0), spacing=2))
+        self.setLayout(column(heading, self.list, row(self._dates, self._threads, None, spacing=2), spacing=2))
         self.list.toggled.connect(lambda id: self.tick(set(self.scope.sources or ()) ^ {id}))
         self.list.rename_wanted.connect(self.rename)
         self.list.removal_wanted.connect(self.remove)
@@ -62,12 +67,22 @@ class Sources(QWidget):
     def ticked(self) -> list[Source]:
         return [self.all[id] for id in self.scope.sources or ()]
 
+    @property
+    def has_threads(self) -> bool:
+        return not self._threaded.isdisjoint(self.scope.sources or ())
+
     def set_scope(self, scope: Scope) -> None:
         self._wanted = scope
         self._show()
 
     def tick(self, ids: Iterable[int]) -> None:
-        self.set_scope(replace(self._wanted, sources=tuple(ids)))
+        """Other sources have other threads: one that was ticked under the old ones would be left out unnoticed."""
+        ticked = tuple(ids)
+        same = set(ticked) == set(self.scope.sources or ())
+        self.set_scope(replace(self._wanted, sources=ticked, threads=self._wanted.threads if same else None))
+
+    def set_threads(self, threads: tuple[str, ...] | None) -> None:
+        self.set_scope(replace(self._wanted, threads=threads))
 
     def set_dates(self, start: date | None, end: date | None) -> None:
         self.set_scope(replace(self._wanted, start=start, end=end))
@@ -80,15 +95,24 @@ class Sources(QWidget):
         self.refresh()  # A reading of the list from before the import may still be on its way.
 
     def refresh(self) -> None:
-        def loaded(sources: list[Source]) -> None:
+        def loaded(found: tuple[list[Source], set[int]]) -> None:
+            sources, self._threaded = found
             self.all = {source.id: source for source in sources}
             self._show()
 
-        self._work.start("read", self, lambda job: self._assistant.library.sources(), loaded)
+        library = self._assistant.library
+        self._work.start("read", self, lambda job: (library.sources(), sources_with_threads(library)), loaded)
 
     def choose_dates(self) -> None:
-        days = [time.date() for source in self.ticked for time in (source.first, source.last) if time] or [date.today()]
-        ask_dates(self, self._wanted.start or min(days), self._wanted.end or max(days), self.set_dates)
+        days = self._wanted.start, self._wanted.end
+        choose_days(self, "Ask about these days only", self.ticked, days, self.set_dates)
+
+    def choose_threads(self) -> None:
+        def offer(threads: dict[str, int]) -> None:
+            choose_threads(self, threads, self._wanted.threads or (), self.set_threads)
+
+        ticked = Scope(self.scope.sources)
+        self._work.start("read", self, lambda job: self._assistant.library.threads(ticked), offer)
 
     def rename(self, id: int) -> None:
         def named(name: str) -> None:
@@ -145,9 +169,8 @@ class Sources(QWidget):
             ]
         )
         self.list.setFixedHeight(self.list.row_height * max(1, min(len(self.all), _VISIBLE_ROWS)) + 2)
-        days = span(scope.start, scope.end)
-        self._dates.setText(f" {days or 'All dates'}")
-        self._dates.setAccessibleName(f"Date range: {days or 'all dates'}")
+        self._dates.show_choice(span(scope.start, scope.end))
         self._dates.setVisible(bool(self.all))
-        self._no_dates.setVisible(bool(days and self.all))
+        self._threads.show_choice(about_threads(scope.threads))
+        self._threads.setVisible(self.has_threads or scope.threads is not None)
         self.changed.emit()

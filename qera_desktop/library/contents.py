@@ -1,0 +1,71 @@
+"""What a source holds, from the counts that its import stored: as quick for a million records as for ten."""
+
+from collections import Counter
+from threading import Event
+
+from msgspec import Struct
+
+from qera_desktop.library import Library
+from qera_desktop.library.browsing import cell, scan
+from qera_desktop.library.people import who_is_who
+from qera_desktop.library.tallies.conditions import joined, sql
+from qera_desktop.records import Scope, Source
+
+VALUES_READ = 500
+MOST_COLUMNS = 40
+_LEADING_VALUES, _LEADING_SHARE = 8, 0.05
+
+
+class Contents(Struct, frozen=True):
+    """Every count has the most frequent first."""
+
+    source: Source
+    people: dict[str, int]
+    threads: dict[str, int]
+    values: dict[str, dict[str, int]]
+    """Up to VALUES_READ values for each text column."""
+
+    @property
+    def categories(self) -> list[str]:
+        """The text columns that sort the rows into kinds, unlike a description, an id or a unit."""
+        units = {column.unit_field for column in self.source.columns}
+        return [
+            name
+            for name, counts in self.values.items()
+            if name not in units
+            and len(counts) > 1
+            and sum(counts.values()) >= 1.5 * len(counts)
+            and sum(list(counts.values())[:_LEADING_VALUES]) >= _LEADING_SHARE * self.source.records
+        ]
+
+
+def contents_of(library: Library, source_id: int) -> Contents:
+    source, scope = library.source(source_id), Scope((source_id,))
+    texts = [column.name for column in source.columns[:MOST_COLUMNS] if column.type == "text"]
+    values = {name: library.values(scope, name, VALUES_READ) for name in texts}
+    return Contents(source, people_in(library, scope), library.threads(scope), values)
+
+
+def people_in(library: Library, scope: Scope) -> dict[str, int]:
+    """Each person's number of records, with joined senders as one."""
+    people, counts = who_is_who(library), Counter[str]()
+    for sender, records in library.people(scope).items():
+        counts[people.name(sender)] += records
+    return dict(counts.most_common())
+
+
+def sources_with_threads(library: Library) -> set[int]:
+    query = sql("SELECT source FROM counts WHERE facet = 'thread' GROUP BY source HAVING count(*) > 1")
+    return {source for (source,) in scan(library, query, None)}
+
+
+def ranges(library: Library, source: Source, stop: Event | None = None) -> dict[str, tuple[float, float]]:
+    """The lowest and highest value of each column of numbers or durations in one unit. This reads every row."""
+    columns = source.columns[:MOST_COLUMNS]
+    names = [column.name for column in columns if column.type in ("number", "duration") and not column.unit_field]
+    if not names:
+        return {}
+    # In SQLite's order any text is above every number.
+    ends = [sql("min(iif({0} < '', {0}, NULL)), max(iif({0} < '', {0}, NULL))", cell(name)) for name in names]
+    [row] = scan(library, sql("SELECT {0} FROM records WHERE source = {1}", joined(", ", ends), source.id), stop)
+    return {name: (low, high) for name, low, high in zip(names, row[::2], row[1::2], strict=True) if low is not None}

@@ -1,0 +1,1 @@
+"""The search box, its results, and the index that is built in the background."""
