@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 from typer.core import TyperGroup
 
-from qera_desktop.cli import models, questions, records, sources, window
+from qera_desktop.cli import conversations, models, questions, records, sources, window
 from qera_desktop.cli.terminal import complain
 from qera_desktop.errors import QeraError, Stopped
 
@@ -29,8 +29,9 @@ app.command("remove")(sources.remove)
 app.command("records")(records.list_records)
 app.command("search")(records.search)
 app.command("ask")(questions.ask)
-app.command("conversations")(questions.list_conversations)
+app.command("export")(conversations.export)
 app.command("eval")(questions.evaluate_tasks)
+app.add_typer(conversations.app, name="conversations")
 app.add_typer(models.app, name="models")
 
 

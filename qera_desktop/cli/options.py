@@ -44,17 +44,45 @@ FirstDay = Annotated[
 LastDay = Annotated[
     date | None, typer.Option("--to", parser=_day, metavar="YYYY-MM-DD", help="Only records up to and on this day.")
 ]
+Threads = Annotated[
+    list[str] | None,
+    typer.Option("--thread", metavar="NAME", help="Only this channel or thread. May be given several times."),
+]
 
 
 def chosen_scope(
-    library: "Library", ids: list[int] | None, start: date | None, end: date | None, before: "Scope | None" = None
+    library: "Library",
+    ids: list[int] | None,
+    start: date | None,
+    end: date | None,
+    before: "Scope | None" = None,
+    threads: list[str] | None = None,
 ) -> "Scope":
     """The scope that the options name. Whatever they leave out stays as it was `before`."""
     from qera_desktop.records import Scope
 
-    sources = tuple(library.source(each).id for each in dict.fromkeys(ids or ()))
     before = before or Scope()
-    scope = Scope(sources or before.sources, start or before.start, end or before.end)
+    sources = tuple(library.source(each).id for each in dict.fromkeys(ids or ())) or before.sources
+    named = _threads(threads, list(library.threads(Scope(sources)))) if threads else before.threads
+    scope = Scope(sources, start or before.start, end or before.end, named)
     if scope.start and scope.end and scope.start > scope.end:
         raise QeraError(f"The dates run backwards, from {scope.start} to {scope.end}. Change --from or --to.")
     return scope
+
+
+def _threads(typed: list[str], known: list[str]) -> tuple[str, ...]:
+    """A name may be typed in any letter case, and without the "#" that a shell takes for a comment."""
+    from difflib import get_close_matches
+
+    def bare(name: str) -> str:
+        return name.strip().removeprefix("#").casefold()
+
+    chosen: list[str] = []
+    for name in map(valid_text, typed):
+        found = [name] if name in known else [each for each in known if bare(each) == bare(name)]
+        if not found:
+            nearest = ", ".join(f'"{each}"' for each in get_close_matches(name, known, 5, 0))
+            hint = f"The nearest are {nearest}." if known else "These sources have no threads."
+            raise QeraError(f'There is no thread "{name}". {hint}')
+        chosen += found
+    return tuple(dict.fromkeys(chosen))

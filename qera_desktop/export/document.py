@@ -1,0 +1,72 @@
+"""A saved conversation, or one answer of it, ready to be written in any format."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from qera_desktop.errors import QeraError
+from qera_desktop.library import Library
+from qera_desktop.library.conversations import Conversations
+from qera_desktop.library.people import who_is_who
+from qera_desktop.pipeline.results import Answer
+from qera_desktop.records import Scope
+from qera_desktop.wording import counted, with_people
+
+Format = Literal["html", "md", "json"]
+FORMATS: dict[Format, str] = {"html": "Web page", "md": "Markdown", "json": "JSON"}
+_SUFFIXES: dict[str, Format] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".json": "json"}
+
+
+class Document(Struct, frozen=True):
+    id: int
+    title: str
+    exported: datetime
+    answers: tuple[Answer, ...]
+    scopes: tuple[Scope, ...]
+    """What each answer's question was asked about."""
+    sources: dict[int, str]
+    """The names of the sources that those scopes name."""
+
+
+def read_document(library: Library, conversation: int, number: int | None = None) -> Document:
+    """The whole conversation, or only its answer of that `number`, counted from 1."""
+    saved, people = Conversations(library), who_is_who(library)
+    turns = saved.turns(conversation)
+    if number is not None:
+        if not 1 <= number <= len(turns):
+            raise QeraError(f"There is no answer {number}: the conversation has {counted(len(turns), 'answer')}.")
+        turns = [turns[number - 1]]
+    decoded = (replace(msgspec.json.decode(text, type=Answer), conversation=conversation) for text, _ in turns)
+    answers, scopes = tuple(with_people(each, people) for each in decoded), tuple(scope for _, scope in turns)
+    named = {id for scope in scopes for id in scope.sources or ()}
+    return Document(
+        conversation,
+        saved.get(conversation).title if number is None else " ".join(answers[0].question.split()),
+        datetime.now().astimezone().replace(microsecond=0),
+        answers,
+        scopes,
+        {source.id: source.name for source in library.sources() if source.id in named},
+    )
+
+
+def format_of(path: Path) -> Format | None:
+    return _SUFFIXES.get(path.suffix.lower())
+
+
+def render(document: Document, format: Format) -> str:
+    match format:
+        case "html":
+            from qera_desktop.export.web_page import web_page
+
+            return web_page(document)
+        case "md":
+            from qera_desktop.export.markdown import markdown
+
+            return markdown(document)
+        case "json":
+            return msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(document)).decode() + "\n"
+    raise QeraError(f"The format is html, md or json, not {format}.")

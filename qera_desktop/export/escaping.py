@@ -1,0 +1,93 @@
+"""Text, and an answer's own Markdown, written so that no Markdown reader finds HTML, a link or an image in it."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from markdown_it.tree import SyntaxTreeNode
+
+from qera_desktop.markup import image_in_words, parser
+
+# A citation keeps its bare brackets, since nothing can define it or give it an address: a piece of text may follow
+# one, so "(" and ":" are escaped at a piece's start too.
+_SIGNS = re.compile(r"[\\`*_<>&|~#${^]|\[(?!\d+\](?![(:]))|^[(:+=-]|=(?==)")
+_NUMBERED = re.compile(r"^(\d+)([.)])(?!\S)")
+_PLAIN_CODE = re.compile(r"[^`<\[|\\]+")
+_ALIGNMENTS = {"text-align:right": "--:", "text-align:center": ":-:"}
+_BREAK = "  \n"
+
+
+def words(text: str) -> str:
+    """On one line."""
+    return _escaped(" ".join(text.split()))
+
+
+def quoted(text: str) -> str:
+    return under("> ", "> ", _BREAK.join(words(line) for line in text.splitlines()))
+
+
+def under(first: str, rest: str, text: str) -> str:
+    return first + text.replace("\n", f"\n{rest}")
+
+
+def table(headings: Iterable[str], alignments: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+    """Takes cells that are Markdown already."""
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headings, alignments, *rows))
+
+
+def rewritten(answer: str) -> str:
+    """Keeps lists, tables, emphasis and code. A link becomes its words and its address."""
+    return _blocks(SyntaxTreeNode(parser().parse(answer)).children)
+
+
+def _escaped(text: str) -> str:
+    return _NUMBERED.sub(r"\1\\\2", _SIGNS.sub(r"\\\g<0>", text))
+
+
+def _blocks(nodes: Sequence[SyntaxTreeNode]) -> str:
+    text = ""
+    for at, node in enumerate(nodes):
+        # A tight list's paragraphs are hidden ones.
+        gap = "\n" if at and nodes[at - 1].type == "paragraph" and nodes[at - 1].hidden else "\n\n"
+        text += (gap if node.type == "bullet_list" else "\n\n") * bool(at) + _block(node)
+    return text
+
+
+def _block(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "heading":
+            return "#### " + _inline(node).replace(_BREAK, " ")
+        case "blockquote":
+            return under("> ", "> ", _blocks(node.children))
+        case "bullet_list" | "ordered_list":
+            items = enumerate(node.children, int(node.attrs.get("start", 1)))
+            marked = ((f"{at}. " if node.type == "ordered_list" else "- ", item) for at, item in items)
+            return "\n".join(under(mark, " " * len(mark), _blocks(item.children)) for mark, item in marked)
+        case "fence" | "code_block":
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", node.content))])
+            return f"{fence}\n{node.content.rstrip()}\n{fence}"
+        case "table":
+            head, *rows = (row.children for part in node.children for row in part.children)
+            alignments = (_ALIGNMENTS.get(str(cell.attrs.get("style")), "---") for cell in head)
+            return table(map(_inline, head), alignments, (map(_inline, row) for row in rows))
+        case "hr":
+            return "***"
+    return _inline(node).strip()
+
+
+def _inline(node: SyntaxTreeNode) -> str:
+    match node.type:
+        case "softbreak" | "hardbreak":
+            return _BREAK
+        case "image":
+            return words(image_in_words(node.content))
+        case "code_inline" if _PLAIN_CODE.fullmatch(node.content):
+            return f"`{node.content}`"
+        case "text" | "code_inline":
+            # An entity can spell a line break or an indent.
+            return _escaped(re.sub(r"\s+", " ", node.content))
+    inner = "".join(map(_inline, node.children))
+    if node.type == "link":
+        address = words(str(node.attrs["href"]))
+        return inner if inner == address else f"{inner} ({address})"
+    mark = {"em": "*", "strong": "**"}.get(node.type, "")
+    return mark + inner + mark

@@ -1,0 +1,92 @@
+"""A document as Markdown."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from qera_desktop import wording
+from qera_desktop.export.document import Document
+from qera_desktop.export.escaping import quoted, rewritten, table, words
+from qera_desktop.library.tallies.query import Group, Tally
+from qera_desktop.library.tallies.wording import describe_time
+from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement
+from qera_desktop.wording import dotted
+
+
+def markdown(document: Document) -> str:
+    blocks = [f"# {words(document.title)}", f"Exported from QERA Desktop on {describe_time(document.exported)}."]
+    for number, (answer, scope) in enumerate(zip(document.answers, document.scopes, strict=True), 1):
+        blocks += [
+            f"## Question {number}" if len(document.answers) > 1 else "## Question",
+            quoted(answer.question),
+            words(wording.asked_about(scope, document.sources)),
+            *_answer(answer),
+        ]
+    return "\n\n".join(block for block in blocks if block) + "\n"
+
+
+def _answer(answer: Answer) -> Iterator[str]:
+    yield from ("### Answer", rewritten(answer.answer))
+    yield from (f"**Caution:** {words(text)}" for text in wording.cautions(answer))
+    standing = words(dotted(answer.how_much_was_read, wording.about_model(answer.model)))
+    yield f"**{wording.verdict(answer)[1]}** · {standing}"
+    yield from _section(
+        "Requirements",
+        "\n".join(map(_requirement, answer.requirements)),
+        *_removals(wording.REMOVED_REQUIREMENTS, answer.removed),
+    )
+    tallies = (block for tally in answer.tallies for block in _tally(tally))
+    yield from _section("Tallies", *tallies, *_removals(wording.DROPPED_TALLIES, answer.dropped_tallies))
+    yield from _section(
+        "Evidence",
+        wording.ABOUT_QUOTES * bool(answer.evidence),
+        *_evidence(answer),
+        *_removals(wording.REJECTED_FINDINGS, answer.rejected_findings),
+    )
+    draft = [f"#### {wording.DRAFT}", rewritten(answer.draft)] if answer.repairs and answer.draft else []
+    yield from _section("Repairs", *(block for repair in answer.repairs for block in _repair(repair)), *draft)
+
+
+def _section(title: str, *blocks: str) -> list[str]:
+    return [f"### {title}", *blocks] if any(blocks) else []
+
+
+def _list(texts: Iterable[str], indent: str = "") -> list[str]:
+    return [f"{indent}- {words(text)}" for text in texts]
+
+
+def _removals(title: str, removals: Sequence[Removal]) -> list[str]:
+    items = _list(f"{each.what} – {each.reason}" for each in removals)
+    return [f"#### {title}", "\n".join(items)] if items else []
+
+
+def _requirement(requirement: Requirement) -> str:
+    heading = f"- “{words(requirement.words)}” – **{wording.requirement_status(requirement)}**"
+    return "\n".join([heading, *_list(wording.requirement_details(requirement), "  ")])
+
+
+def _tally(tally: Tally) -> Iterator[str]:
+    yield from (f"#### {words(tally.figure)}", words(tally.description))
+    yield from (_groups("Group", tally.groups), _groups("Source", tally.subtotals), "\n".join(_list(tally.notes)))
+
+
+def _groups(name: str, groups: Sequence[Group]) -> str:
+    rows = [(words(each.label), words(each.figure), f"{each.rows:,}") for each in groups]
+    return table((name, "Figure", "Rows"), ("---", "--:", "--:"), rows) if rows else ""
+
+
+def _evidence(answer: Answer) -> Iterator[str]:
+    for heading, quotes, complete in wording.quotes_by_need(answer):
+        yield f"#### {words(heading)}"
+        yield from (block for each in quotes for block in _quote(each))
+        yield from ("No quotes." * (not quotes), wording.INCOMPLETE * (not complete))
+
+
+def _quote(evidence: Evidence) -> tuple[str, str]:
+    when = evidence.time and describe_time(evidence.time)
+    about = dotted(evidence.sender, when, evidence.source, wording.quoted_value(evidence), wording.correction(evidence))
+    return f"**[{evidence.number}]** {words(about)}", quoted(evidence.quote)
+
+
+def _repair(repair: Repair) -> Iterator[str]:
+    yield f"**{wording.repair_verdict(repair)}.** {words(repair.reason)}"
+    for name, text in wording.repair_sides(repair, repair.before, repair.after):
+        yield from (f"{name}:", quoted(text))
