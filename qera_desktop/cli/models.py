@@ -1,6 +1,6 @@
 """`qera models` and its subcommands."""
 
-from contextlib import suppress
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,11 +8,11 @@ import typer
 
 from qera_desktop.cli.options import AsJson
 from qera_desktop.cli.progress import progress
-from qera_desktop.cli.terminal import remark, say, say_json, say_table
-from qera_desktop.errors import NoModel
+from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
+from qera_desktop.errors import ModelError, NoModel
 
 if TYPE_CHECKING:
-    from qera_desktop.engine.shelf import Shelf
+    from qera_desktop.engine.shelf import ModelEntry, Shelf
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -28,23 +28,39 @@ def users_shelf() -> "Shelf":
 
 
 def fetch(shelf: "Shelf", name: str) -> Path:
-    from qera_desktop.engine.catalog import size_in_words
+    from qera_desktop.engine.headway import Headway, Standing
 
     with progress() as show:
 
-        def on_progress(done: int, total: int) -> None:
-            if done < total:
-                show(f"Downloading {name} ({size_in_words(total)})", done, total)
-            else:
-                show(f"Checking and installing {name}", 0, 0)
+        def report(standing: Standing) -> None:
+            show(f"{name}: {standing.words}", standing.done, 0 if standing.arrived else standing.total)
 
-        return shelf.get(name, on_progress)
+        try:
+            return shelf.get(name, Headway(report))
+        except KeyboardInterrupt:
+            remark(f"What has arrived is kept. Resume with: qera models get {name}")
+            raise
 
 
 def _in_use(shelf: "Shelf") -> Path | None:
-    with suppress(NoModel):
+    try:
         return shelf.find(None)
-    return None
+    except (NoModel, ModelError):
+        return None
+
+
+def _status(entry: "ModelEntry", in_use: Path | None) -> str:
+    if entry.problem:
+        return "cannot be used"
+    if entry.path is None:
+        return f"paused at {100 * entry.downloaded // entry.size}%" if entry.downloaded else "not installed"
+    return "in use" if entry.path == in_use else "found" if entry.origin == "found" else "installed"
+
+
+def _about(entry: "ModelEntry") -> str:
+    if entry.origin != "catalog":
+        return entry.description
+    return f"{entry.title}{', for search' * (entry.use == 'search')}. {entry.description}"
 
 
 @app.callback(invoke_without_command=True)
@@ -55,30 +71,44 @@ def list_models(context: typer.Context, as_json: AsJson = False) -> None:
     from qera_desktop.engine.catalog import size_in_words
 
     shelf = users_shelf()
+    entries = shelf.all()
     if as_json:
-        say_json(shelf.all())
+        say_json(entries)
         return
-    in_use, rows = _in_use(shelf), []
-    for entry in shelf.all():
-        status = "not installed" if not entry.installed else "in use" if entry.path == in_use else "installed"
-        rows.append((entry.name, status, size_in_words(entry.size), entry.description))
+    in_use = _in_use(shelf)
+    rows = [(entry.name, _status(entry, in_use), size_in_words(entry.size), _about(entry)) for entry in entries]
     say_table(("Name", "Status", "Size", "About"), rows)
-    if in_use is None:
-        remark("No model is installed. Get one with: qera models get recommended")
+    notes = [one_line(entry.problem) for entry in entries if entry.problem]
+    advice = shelf.advice()
+    if advice:
+        notes.append(f'Recommended here: "{advice.name}". {advice.reason}')
+    if any(entry.origin == "found" and not entry.problem for entry in entries):
+        notes.append("Use a found model where it is with: qera models use NAME")
+    say("", *notes)
+    if in_use is None and advice:
+        remark(f"No model is in use. Get one with: qera models get {advice.name}")
 
 
 @app.command()
-def get(name: Name, as_json: AsJson = False) -> None:
+def get(
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A name from `qera models`. By default, the one it advises.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Download a model, or resume its download."""
     shelf = users_shelf()
-    path = fetch(shelf, name)
-    entry = next(entry for entry in shelf.all() if entry.path == path)
+    if name is None and (advice := shelf.advice()):
+        name = advice.name
+        remark(f'Getting "{name}". {advice.reason}')
+    fetch(shelf, name or "")
+    entry = shelf.entry(name or "")
     if as_json:
         say_json([entry])
         return
-    say(f"{entry.name} ({entry.description}) is installed: {path}")
-    if path != _in_use(shelf):
-        say(f"Another model is in use. Switch with: qera models use {entry.name}")
+    say(f"{entry.name} ({_about(entry)}) is installed: {entry.path}")
+    if entry.use == "answers" and entry.path != _in_use(shelf):
+        say(f"It is not in use. Switch with: qera models use {shlex.quote(entry.name)}")
 
 
 @app.command()
@@ -88,16 +118,17 @@ def use(
     """Make a model the default."""
     shelf = users_shelf()
     shelf.choose(model)
-    entry = next(entry for entry in shelf.all() if entry.path == shelf.find(None))
-    say(f"Now using {entry.name} ({entry.description}).")
+    entry = shelf.entry(str(shelf.find(None)))
+    say(f"Now using {entry.name} ({_about(entry)}).")
 
 
 @app.command()
 def delete(name: Name) -> None:
-    """Delete a model, or its unfinished download."""
+    """Delete a model, or its unfinished download. A file outside QERA's folder is only forgotten."""
     shelf = users_shelf()
-    before = [entry.path for entry in shelf.all() if entry.path]
+    entry = shelf.entry(name)
     shelf.delete(name)
-    after = [entry.path for entry in shelf.all()]
-    kept = [path for path in before if path not in after and path.exists()]
-    say(f"{name} is no longer in use. Its file was left at {kept[0]}" if kept else f"Deleted {name}.")
+    if entry.removal == "forget":
+        say(f"{entry.name} is no longer one of your models. Its file was left at {entry.path}")
+    else:
+        say(f"Deleted {entry.name}." if entry.installed else f"Discarded the unfinished download of {entry.name}.")

@@ -1,38 +1,69 @@
 """The models that the product can fetch, each pinned to a revision and a checksum."""
 
+from pathlib import Path, PurePosixPath
+from typing import Literal
+
 from msgspec import Struct
+
+Use = Literal["answers", "search"]
 
 
 class RemoteFile(Struct, frozen=True):
     name: str
+    """Its path in the repository."""
     size: int
     sha256: str
 
 
 class CatalogModel(Struct, frozen=True, kw_only=True):
     name: str
+    title: str
     description: str
+    use: Use = "answers"
+    """A model for search is fetched and deleted like any other, but never answers."""
     repository: str
     revision: str
     files: tuple[RemoteFile, ...]
     built_size: int = 0
     """Set where `files` are original weights that are converted here: roughly the size of the result."""
     try_out: bool = False
+    cores: int = 1
+    """It is recommended only where there are that many."""
+
+    @property
+    def is_folder(self) -> bool:
+        """Several files that are used as they come stay together in a folder."""
+        return len(self.files) > 1 and not self.built_size
 
     @property
     def file_name(self) -> str:
-        return f"{self.name}.gguf" if self.built_size else self.files[0].name
+        if self.built_size:
+            return f"{self.name}.gguf"
+        return self.name if self.is_folder else PurePosixPath(self.files[0].name).name
+
+    @property
+    def size(self) -> int:
+        return self.built_size or self.download_size
 
     @property
     def download_size(self) -> int:
         return sum(file.size for file in self.files)
+
+    def arriving_in(self, downloads: Path) -> Path:
+        return downloads / "files"
+
+    def arrived_in(self, downloads: Path) -> int:
+        """How many bytes of an unfinished download are there."""
+        return sum(min(file.size, size_on_disk(self.arriving_in(downloads) / file.name)) for file in self.files)
 
 
 # In order of preference: with no choice made, the first one installed is used.
 CATALOG = (
     CatalogModel(
         name="recommended",
-        description="Qwen3.5 4B: the choice for most laptops",
+        title="Qwen3.5 4B",
+        description="The choice for most laptops",
+        cores=4,
         repository="unsloth/Qwen3.5-4B-GGUF",
         revision="e87f176479d0855a907a41277aca2f8ee7a09523",
         files=(
@@ -43,7 +74,9 @@ CATALOG = (
     ),
     CatalogModel(
         name="large",
-        description="Qwen3.5 9B: slower, for machines with memory to spare",
+        title="Qwen3.5 9B",
+        description="Larger and slower, for powerful computers",
+        cores=20,
         repository="unsloth/Qwen3.5-9B-GGUF",
         revision="3885219b6810b007914f3a7950a8d1b469d598a5",
         files=(
@@ -54,7 +87,8 @@ CATALOG = (
     ),
     CatalogModel(
         name="small",
-        description="MiniCPM5 2B: lighter, for English and Chinese",
+        title="MiniCPM5 2B",
+        description="Lighter and quicker, for English and Chinese",
         repository="openbmb/MiniCPM5-2B-GGUF",
         revision="2079a22f3beaa4e306449978533478fe0522f4b3",
         files=(
@@ -67,7 +101,8 @@ CATALOG = (
     ),
     CatalogModel(
         name="tiny",
-        description="SmolLM2 360M: a try-out with weak answers",
+        title="SmolLM2 360M",
+        description="A try-out with weak answers",
         repository="HuggingFaceTB/SmolLM2-360M-Instruct",
         revision="a10cc1512eabd3dde888204e902eca88bddb4951",
         files=(
@@ -86,10 +121,20 @@ CATALOG = (
 )
 
 
-def is_try_out(file_stem: str) -> bool:
-    """Whether the model that an answer names is one whose answers are known to be weak."""
-    return any(model.try_out and model.file_name == f"{file_stem}.gguf" for model in CATALOG)
+def is_try_out(name: str) -> bool:
+    """Whether a model, as an answer or the shelf names it, is one whose answers are known to be weak."""
+    return any(model.try_out and model.name == name for model in CATALOG)
 
 
-def size_in_words(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+def size_on_disk(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except OSError:
+        return 0
+
+
+def size_in_words(size: float) -> str:
+    for unit, name in ((1e9, "GB"), (1e6, "MB"), (1e3, "kB")):
+        if size >= unit * 0.9995:
+            return f"{size / unit:.{1 if size < 9.95 * unit or name == 'GB' else 0}f} {name}"
+    return f"{size:.0f} bytes" if size else "0 MB"

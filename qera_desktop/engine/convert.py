@@ -1,7 +1,9 @@
 """Builds a Q8_0 GGUF from a SmolLM2 checkpoint, without torch."""
 
 import json
+from contextlib import closing
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 import gguf
@@ -10,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from safetensors import safe_open
 
+from qera_desktop.errors import Stopped
 
-def convert(folder: Path, target: Path) -> None:
+
+def convert(folder: Path, target: Path, stop: Event) -> None:
     """`folder` holds model.safetensors, config.json, tokenizer.json and tokenizer_config.json."""
     config = json.loads((folder / "config.json").read_bytes())
     writer = gguf.GGUFWriter(target, "llama", use_temp_file=False)
@@ -21,6 +25,8 @@ def convert(folder: Path, target: Path) -> None:
     heads = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     with safe_open(folder / "model.safetensors", "numpy") as checkpoint:
         for key in checkpoint.keys():  # noqa: SIM118  (not a mapping)
+            if stop.is_set():
+                raise Stopped
             name = names.get_name(key, try_suffixes=(".weight",))
             assert name is not None
             tensor = checkpoint.get_tensor(key).astype(np.float32)
@@ -31,10 +37,10 @@ def convert(folder: Path, target: Path) -> None:
                 writer.add_tensor(name, gguf.quantize(tensor, kind), raw_dtype=kind)
             else:
                 writer.add_tensor(name, tensor)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_tensors_to_file()
-    writer.close()
+    with closing(writer):
+        writer.write_header_to_file()
+        writer.write_kv_data_to_file()
+        writer.write_tensors_to_file()
 
 
 def _interleave(rows: NDArray[np.float32], heads: int) -> NDArray[np.float32]:

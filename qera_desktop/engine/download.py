@@ -14,12 +14,13 @@ import filelock
 import httpx
 import truststore
 
-from qera_desktop.engine.catalog import CatalogModel, RemoteFile, size_in_words
+from qera_desktop.engine.catalog import CatalogModel, RemoteFile, size_in_words, size_on_disk
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.folders import private_folder
 
 _SPARE_BYTES = 100_000_000
 _POLL_SECONDS = 0.1
+_CONNECT_SECONDS = 8
 
 Piece = tuple[int, bytes]
 """Bytes of a file, after the offset at which they belong."""
@@ -32,15 +33,13 @@ def install(
     try:
         private_folder(target.parent)
         with _locked(private_folder(downloads)):
+            # What an interrupted conversion left would count against the free space.
+            (downloads / model.file_name).unlink(missing_ok=True)
             _check_space(model, downloads)
-            _fetch_files(model, downloads, on_progress, stop)
-            finished = downloads / model.file_name
-            if model.built_size:
-                from qera_desktop.engine.convert import convert
-
-                convert(downloads, finished)
-            with finished.open("r+b") as file:
-                os.fsync(file.fileno())
+            _fetch_files(model, model.arriving_in(downloads), on_progress, stop)
+            finished = _finish(model, downloads, stop)
+            if model.is_folder:
+                shutil.rmtree(target, ignore_errors=True)
             finished.replace(target)
     except OSError as error:
         raise QeraError(f"The model could not be saved in {target.parent}: {error.strerror or error}.") from error
@@ -55,6 +54,23 @@ def discard(downloads: Path) -> None:
     shutil.rmtree(downloads)
 
 
+def _finish(model: CatalogModel, downloads: Path, stop: Event) -> Path:
+    """The model in its final form, safe on the disk, so that not even a power cut leaves a part under its name."""
+    folder = model.arriving_in(downloads)
+    files = [folder / file.name for file in model.files]
+    if model.built_size:
+        from qera_desktop.engine.convert import convert
+
+        files = [downloads / model.file_name]
+        convert(folder, files[0], stop)
+    for path in files:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
+    if stop.is_set():
+        raise Stopped
+    return folder if model.is_folder else files[0]
+
+
 def _locked(downloads: Path) -> AbstractContextManager[object]:
     try:
         return filelock.FileLock(downloads / "lock").acquire(timeout=0)
@@ -62,26 +78,23 @@ def _locked(downloads: Path) -> AbstractContextManager[object]:
         raise QeraError("This model is being downloaded by another QERA window or command.") from None
 
 
-def _size(path: Path) -> int:
-    return path.stat().st_size if path.exists() else 0
-
-
 def _check_space(model: CatalogModel, downloads: Path) -> None:
-    to_fetch = model.download_size - sum(_size(downloads / file.name) for file in model.files)
+    to_fetch = model.download_size - model.arrived_in(downloads)
     needed, free = to_fetch + model.built_size + _SPARE_BYTES, shutil.disk_usage(downloads).free
     if free < needed:
         raise QeraError(
-            f'"{model.name}" needs {size_in_words(needed)} of free space in {downloads.parent}, '
+            f"{model.title} needs {size_in_words(needed)} of free space in {downloads.parent}, "
             f"which has {size_in_words(free)}. Free some space and try again."
         )
 
 
-def _fetch_files(model: CatalogModel, downloads: Path, on_progress: Callable[[int, int], None], stop: Event) -> None:
+def _fetch_files(model: CatalogModel, folder: Path, on_progress: Callable[[int, int], None], stop: Event) -> None:
     endpoint = (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
     before = 0
     for file in model.files:
-        url, path = f"{endpoint}/{model.repository}/resolve/{model.revision}/{file.name}", downloads / file.name
-        on_progress(before + min(_size(path), file.size), model.download_size)
+        url, path = f"{endpoint}/{model.repository}/resolve/{model.revision}/{file.name}", folder / file.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        on_progress(before + min(size_on_disk(path), file.size), model.download_size)
         try:
             for reached in _fetch(url, file, path, stop):
                 on_progress(before + min(reached, file.size), model.download_size)
@@ -93,19 +106,23 @@ def _fetch_files(model: CatalogModel, downloads: Path, on_progress: Callable[[in
 
 def _fetch(url: str, file: RemoteFile, path: Path, stop: Event) -> Iterator[int]:
     """Completes the file, yielding its length as it grows. Reconnects for as long as that makes headway."""
-    while (start := _size(path)) < file.size:
+    while (start := size_on_disk(path)) < file.size:
         try:
             with path.open("ab") as out, closing(_Transfer(url, start)) as transfer:
-                for offset, data in transfer.pieces(stop):
-                    if offset == 0:
-                        out.truncate(0)
-                    out.write(data)
-                    yield offset + len(data)
-                    if offset + len(data) > file.size:
+                reached = start
+                for piece in transfer.pieces(stop):
+                    if piece:
+                        offset, data = piece
+                        if offset == 0:
+                            out.truncate(0)
+                        out.write(data)
+                        reached = offset + len(data)
+                    yield reached
+                    if reached > file.size:
                         break
             return
         except httpx.TransportError:
-            if _size(path) <= start:
+            if size_on_disk(path) <= start:
                 raise
 
 
@@ -117,11 +134,13 @@ class _Transfer:
         self._closed = Event()
         Thread(target=self._run, args=(url, start), daemon=True).start()
 
-    def pieces(self, stop: Event) -> Iterator[Piece]:
+    def pieces(self, stop: Event) -> Iterator[Piece | None]:
+        """None while nothing comes, so that a stall can be shown as one."""
         while not stop.is_set():
             try:
                 arrival = self._arrivals.get(timeout=_POLL_SECONDS)
             except Empty:
+                yield None
                 continue
             if arrival is None:
                 return
@@ -136,13 +155,14 @@ class _Transfer:
     def _run(self, url: str, start: int) -> None:
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={start}-"} if start else {})
         try:
+            patience = float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 30)
             with httpx.stream(
                 "GET",
                 url,
                 headers=headers,
                 follow_redirects=True,
                 verify=truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
-                timeout=float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 30),
+                timeout=httpx.Timeout(patience, connect=min(patience, _CONNECT_SECONDS)),
             ) as response:
                 response.raise_for_status()
                 # A server that does not resume sends the file from its beginning.
@@ -185,10 +205,10 @@ def _explain(error: Exception, endpoint: str, file: RemoteFile) -> str:
         case httpx.HTTPStatusError(response=response):
             return (
                 f"{host} refused to send {file.name} (HTTP {response.status_code}). "
-                "Try again later, or use a GGUF file that you already have."
+                "Try again later, or use a model file that you already have."
             )
         case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
-            return f"Could not reach {host} ({error}). Check the connection and any proxy, then try again."
+            return f"Could not reach {host}. Check that this computer is online, then try again. ({error})"
         case httpx.UnsupportedProtocol() | httpx.InvalidURL() | ValueError():
             return f"The download settings cannot be used ({error}). Check HF_ENDPOINT and the proxy variables."
         case _:

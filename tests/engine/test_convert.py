@@ -1,13 +1,16 @@
 import json
+from threading import Event
 
 import ml_dtypes
 import numpy as np
+import pytest
 from safetensors.numpy import save_file
 from toy_models import TEMPLATE, TOKENS, token
 
 from qera_desktop.engine.convert import convert
 from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt
+from qera_desktop.errors import Stopped
 
 WIDTH, HEADS, HEAD = 64, 2, 32
 CONFIG = {
@@ -56,7 +59,8 @@ def expected_logits(weights, tokens):
     return weights["embed_tokens"] @ norm(x)
 
 
-def test_a_converted_checkpoint_computes_what_the_checkpoint_does(tmp_path):
+@pytest.fixture
+def weights(tmp_path):
     random = np.random.default_rng(1)
     weights = {
         name: random.normal(size=shape) / 8 if len(shape) == 2 else np.ones(shape) for name, shape in SHAPES.items()
@@ -70,8 +74,18 @@ def test_a_converted_checkpoint_computes_what_the_checkpoint_does(tmp_path):
     files = {"config": CONFIG, "tokenizer": tokenizer, "tokenizer_config": {"chat_template": TEMPLATE}}
     for name, contents in files.items():
         (tmp_path / f"{name}.json").write_text(json.dumps(contents))
+    return weights
 
-    convert(tmp_path, tmp_path / "model.gguf")
+
+def test_stop_is_noticed_during_the_conversion(tmp_path, weights):
+    (stop := Event()).set()
+    with pytest.raises(Stopped):
+        convert(tmp_path, tmp_path / "model.gguf", stop)
+    assert not (tmp_path / "model.gguf").exists()
+
+
+def test_a_converted_checkpoint_computes_what_the_checkpoint_does(tmp_path, weights):
+    convert(tmp_path, tmp_path / "model.gguf", Event())
 
     model = Llama(tmp_path / "model.gguf")
     encoded = model.vocabulary.encode(Prompt((Message("user", "Joanna"),)))

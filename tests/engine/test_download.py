@@ -1,76 +1,26 @@
-import hashlib
 import shutil
 import socket
 import ssl
 import subprocess
+import sys
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from model_files import pretend_computer
+from model_hub import CATALOG, FILES, HALF, WEIGHTS, pinned, serving
 
 from qera_desktop.engine import convert
-from qera_desktop.engine.catalog import CatalogModel, RemoteFile
+from qera_desktop.engine.headway import Headway
 from qera_desktop.engine.shelf import Shelf
-from qera_desktop.errors import NoModel, QeraError, Stopped
-
-WEIGHTS = b"GGUF" + bytes(range(256)) * 1200
-FILES = {"plain.gguf": WEIGHTS, "config.json": b"{}", "model.safetensors": WEIGHTS[4:]}
-HALF = len(WEIGHTS) // 2
-
-
-def pinned(name, files, **more):
-    remote = tuple(RemoteFile(file, len(FILES[file]), hashlib.sha256(FILES[file]).hexdigest()) for file in files)
-    return CatalogModel(name=name, description=name, repository="maker/model", revision="abc", files=remote, **more)
-
-
-CATALOG = (pinned("plain", ["plain.gguf"]), pinned("built", ["config.json", "model.safetensors"], built_size=10))
-
-
-class Hub(BaseHTTPRequestHandler):
-    """Redirects to the file as the real hub does, and misbehaves as its server's attributes say."""
-
-    def do_GET(self):
-        hub, name = self.server, self.path.rpartition("/")[2]
-        if "/stored/" not in self.path:
-            hub.asked.append(self.path)
-            self.reply(hub.refusal or 302, 0, Location=f"/stored/{name}")
-            return
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if hub.resumes else 0
-        hub.starts.append(start)
-        body = (hub.instead or FILES[name])[start:]
-        self.reply(206 if start else 200, len(body))
-        self.wfile.write(body[: hub.cuts.pop(0)] if hub.cuts else body)
-        hub.released.wait(10)
-
-    def reply(self, status, length, **headers):
-        self.send_response(status)
-        for name, value in {"Content-Length": length, **headers}.items():
-            self.send_header(name, value)
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
+from qera_desktop.errors import ModelError, NoModel, QeraError, Stopped
 
 
 @pytest.fixture
 def hub(monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.asked, server.starts, server.cuts = [], [], []
-    server.refusal, server.instead, server.resumes = None, None, True
-    server.released = threading.Event()
-    server.released.set()
-    server.address = f"127.0.0.1:{server.server_port}"
-    for variable in ("http_proxy", "https_proxy", "all_proxy", "no_proxy"):
-        monkeypatch.delenv(variable, raising=False)
-        monkeypatch.delenv(variable.upper(), raising=False)
-    monkeypatch.setenv("HF_ENDPOINT", f"http://{server.address}/")
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    yield server
-    server.released.set()
-    server.shutdown()
-    server.server_close()
+    with serving(monkeypatch) as server:
+        yield server
 
 
 @pytest.fixture
@@ -197,7 +147,7 @@ def test_a_certificate_counts_only_once_the_system_trusts_it(shelf, hub, tmp_pat
 def test_too_little_disk_space_is_refused_before_any_request(shelf, hub, tmp_path, monkeypatch):
     usage = shutil.disk_usage(tmp_path)._replace(free=2_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda path: usage)
-    with pytest.raises(QeraError, match="which has 2 MB"):
+    with pytest.raises(QeraError, match=r"which has 2\.0 MB"):
         shelf.get("plain")
     assert hub.asked == []
 
@@ -211,7 +161,7 @@ def test_a_download_under_way_is_left_alone_by_another_window(shelf, action):
     assert shelf.get("plain", meddle).read_bytes() == WEIGHTS
 
 
-def join_files(folder, target):
+def join_files(folder, target, stop):
     target.write_bytes(b"GGUF" + (folder / "model.safetensors").read_bytes() + (folder / "config.json").read_bytes())
 
 
@@ -223,7 +173,7 @@ def test_original_weights_are_converted_and_then_removed(shelf, monkeypatch):
 
 
 def test_a_half_converted_file_is_no_model_and_the_download_is_kept(shelf, hub, monkeypatch):
-    def fill_the_disk(folder, target):
+    def fill_the_disk(folder, target, stop):
         target.write_bytes(b"GGUF, in part")
         raise OSError(28, "No space left on device")
 
@@ -234,3 +184,94 @@ def test_a_half_converted_file_is_no_model_and_the_download_is_kept(shelf, hub, 
     monkeypatch.setattr(convert, "convert", join_files)
     assert shelf.get("built").read_bytes() == WEIGHTS + b"{}"
     assert len(hub.asked) == 2
+
+
+def test_a_part_download_is_listed_as_one(shelf, hub):
+    stop_half_way(shelf, hub)
+    entry = shelf.entry("plain")
+    assert (entry.installed, entry.downloaded, entry.removal) == (False, HALF, "delete")
+
+
+def test_stop_during_the_conversion_installs_nothing_and_keeps_the_download(shelf, monkeypatch):
+    def stopped_late(folder, target, stop):
+        join_files(folder, target, stop)
+        stop.set()
+
+    monkeypatch.setattr(convert, "convert", stopped_late)
+    with pytest.raises(Stopped):
+        shelf.get("built")
+    entry = shelf.entry("built")
+    assert (entry.installed, entry.downloaded) == (False, entry.size)
+
+
+@pytest.mark.parametrize("moment", ["download._verify", "download.os.fsync"])
+def test_a_killed_download_leaves_no_model_and_no_lock(shelf, hub, moment, pytestconfig):
+    script = (
+        "import os, pathlib, model_hub; from qera_desktop.engine import download, shelf;"
+        f"{moment} = lambda *_: os._exit(9);"
+        f"shelf.Shelf(pathlib.Path({str(shelf.folder)!r}), model_hub.CATALOG).get('plain')"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath / "tests").returncode == 9
+    with pytest.raises(NoModel):
+        shelf.find(None)
+    assert shelf.get("plain").read_bytes() == WEIGHTS
+    assert len(hub.asked) == 1
+
+
+def test_a_damaged_model_is_replaced_by_a_new_download(shelf):
+    shelf.get("plain").write_bytes(WEIGHTS[:HALF])
+    assert shelf.get("plain").read_bytes() == WEIGHTS
+
+
+def test_a_model_that_cannot_fit_in_memory_is_not_downloaded(shelf, hub, monkeypatch):
+    pretend_computer(monkeypatch, gigabytes=0.5)
+    with pytest.raises(ModelError, match="of memory"):
+        shelf.get("plain")
+    assert hub.asked == []
+
+
+def test_a_search_model_of_several_files_arrives_as_a_folder_and_is_deleted(shelf):
+    folder = shelf.get("finder")
+    assert (folder / "onnx" / "model.onnx").read_bytes() == FILES["onnx/model.onnx"]
+    assert (shelf.entry("finder").path, shelf.entry("finder").use) == (folder, "search")
+    shelf.delete("finder")
+    assert list(shelf.folder.iterdir()) == []
+
+
+def test_a_folder_that_has_lost_a_file_is_downloaded_again(shelf):
+    (shelf.get("finder") / "config.json").unlink()
+    assert not shelf.entry("finder").installed
+    assert (shelf.get("finder") / "config.json").exists()
+
+
+@pytest.mark.parametrize("files", [["plain.gguf"], ["plain.gguf", "config.json"]])
+def test_a_search_model_never_answers_and_is_never_recommended(shelf, files):
+    shelf = Shelf(shelf.folder, [pinned("finder", files, use="search")])
+    path = shelf.get("finder")
+    assert [entry.name for entry in shelf.all()] == ["finder"]
+    assert shelf.advice() is None
+    with pytest.raises(NoModel):
+        shelf.find(None)
+    for wanted in ("finder", path):
+        with pytest.raises(ModelError, match="for search"):
+            shelf.choose(wanted)
+
+
+def paced(*moments):
+    said, times = [], iter(time for time, _ in moments)
+    pace = Headway(lambda standing: said.append(standing.words), lambda: next(times))
+    for _, megabytes in moments:
+        pace(megabytes * 10**6, 2700 * 10**6)
+    return said
+
+
+def test_the_speed_counts_only_what_came_since_resuming():
+    assert paced((0, 900), (0.1, 901), (2, 920), (2.1, 2700)) == [
+        "900 MB of 2.7 GB",
+        "920 MB of 2.7 GB · 10 MB/s · 3 min left",
+        "Checking and installing",
+    ]
+
+
+def test_a_stall_is_shown_as_one():
+    assert paced((0, 0), (2, 20), (10, 20))[-1] == "20 MB of 2.7 GB · waiting for the server"

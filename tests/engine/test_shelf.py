@@ -3,36 +3,37 @@ import re
 from pathlib import Path
 
 import pytest
+from model_files import pretend_computer, write_model
+from model_hub import WEIGHTS
+from msgspec.structs import replace
 
 from qera_desktop.engine import shelf as shelf_module
-from qera_desktop.engine.catalog import CATALOG, CatalogModel, RemoteFile, is_try_out
+from qera_desktop.engine.catalog import CATALOG, RemoteFile, is_try_out
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.errors import ModelError, NoModel, QeraError
 
-CONTENT = b"GGUF and weights"
-BEST = CatalogModel(
-    name="best", description="", repository="", revision="", files=(RemoteFile("Best-4.5B.gguf", len(CONTENT), ""),)
-)
+BEST = replace(CATALOG[0], name="best", files=(RemoteFile("Best-4.5B.gguf", len(WEIGHTS), ""),))
+TINY = next(model for model in CATALOG if model.try_out)
 
 
-def put(folder, name, content=CONTENT):
+def put(folder, name, content=WEIGHTS):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_bytes(content)
     return folder / name
 
 
 def installed(shelf):
-    return {entry.name: entry.path for entry in shelf.all() if entry.installed}
+    return {entry.name: entry.path for entry in shelf.all() if entry.installed and not entry.problem}
 
 
 @pytest.fixture
 def shelf(tmp_path, monkeypatch):
     monkeypatch.setenv("QERA_MODEL_PATH", "")
-    return Shelf(tmp_path / "models", (BEST, CATALOG[-1]))
+    return Shelf(tmp_path / "models", (BEST, TINY))
 
 
 def test_every_catalog_file_is_pinned():
-    assert [model.name for model in CATALOG] == ["recommended", "large", "small", "tiny"]
+    assert [model.name for model in CATALOG if model.use == "answers"] == ["recommended", "large", "small", "tiny"]
     assert all(re.fullmatch("[0-9a-f]{40}", model.revision) for model in CATALOG)
     assert all(re.fullmatch("[0-9a-f]{64}", file.sha256) for model in CATALOG for file in model.files)
 
@@ -71,19 +72,30 @@ def test_a_named_model_that_is_missing_is_never_replaced_by_another(shelf):
         shelf.find("nowhere.gguf")
 
 
-def test_files_that_cannot_answer_are_not_listed(shelf):
-    put(shelf.folder, "Best-4.5B.gguf", CONTENT[:8])
+def test_files_that_cannot_answer_are_not_used(shelf):
+    put(shelf.folder, "Best-4.5B.gguf", WEIGHTS[:80])
     put(shelf.folder, "empty.gguf", b"")
-    put(shelf.folder, "mmproj-F16.gguf")
+    write_model(shelf.folder / "mmproj-F16.gguf", "clip")
+    put(shelf.folder, "tiny.gguf", WEIGHTS[:500])
     put(shelf.folder, "mine.gguf.part")
     (shelf.folder / "folder.gguf").mkdir()
     assert installed(shelf) == {}
+    with pytest.raises(NoModel):
+        shelf.find(None)
 
 
-def test_a_model_in_several_parts_is_listed_once(shelf):
-    first = put(shelf.folder, "big-00001-of-00002.gguf")
-    put(shelf.folder, "big-00002-of-00002.gguf")
-    assert list(installed(shelf).values()) == [first]
+def test_a_broken_file_on_the_shelf_is_explained_and_can_be_deleted(shelf):
+    path = put(shelf.folder, "mine.gguf", WEIGHTS[:500])
+    assert shelf.entry("mine").problem.startswith("mine.gguf is cut off")
+    shelf.delete("mine")
+    assert not path.exists()
+
+
+def test_a_model_in_several_parts_is_listed_once_and_deleted_whole(shelf):
+    write_model(shelf.folder / "big.gguf", per_part=1)
+    assert installed(shelf) == {"big": shelf.folder / "big-00001-of-00002.gguf"}
+    shelf.delete("big")
+    assert list(shelf.folder.iterdir()) == []
 
 
 def test_a_file_that_is_no_gguf_is_refused(shelf, tmp_path):
@@ -148,3 +160,52 @@ def test_a_file_outside_the_shelf_is_never_deleted(shelf, tmp_path, monkeypatch)
 def test_an_unknown_name_is_refused(shelf, action, name):
     with pytest.raises(QeraError, match="There is no model called"):
         getattr(shelf, action)(name)
+
+
+def test_an_added_file_stays_on_the_list_after_a_switch(shelf, tmp_path):
+    first, second = put(tmp_path, "first.gguf"), put(tmp_path, "second.gguf")
+    shelf.choose(first)
+    shelf.choose(second)
+    assert installed(shelf) == {"first": first, "second": second}
+    shelf.delete("second")
+    assert shelf.find(None) == first
+
+
+def test_a_chosen_file_that_is_damaged_later_is_never_silently_replaced(shelf, tmp_path):
+    put(shelf.folder, "tiny.gguf")
+    shelf.choose(put(tmp_path, "mine.gguf"))
+    put(tmp_path, "mine.gguf", WEIGHTS[:500])
+    with pytest.raises(ModelError, match="cut off"):
+        shelf.find(None)
+
+
+def test_deleting_a_link_on_the_shelf_spares_the_file_behind_it(shelf, tmp_path):
+    theirs = put(tmp_path, "theirs.gguf")
+    shelf.folder.mkdir()
+    (shelf.folder / "link.gguf").symlink_to(theirs)
+    shelf.delete("link")
+    assert theirs.exists()
+    assert installed(shelf) == {}
+
+
+@pytest.mark.parametrize(
+    ("computer", "name", "reason"),
+    [
+        ((2, 2), "tiny", "too little memory"),
+        ((3, 2), "small", "too little memory"),
+        ((3.7, 4), "small", "4 GB of memory and 4 cores. A larger model would leave too little memory"),
+        ((16, 2), "small", "be slow"),
+        ((7.6, 4), "recommended", "too little memory"),
+        ((32, 8), "recommended", "be slow"),
+        ((8, 10, True), "recommended", "too little memory"),
+        ((32, 10, True), "large", "enough for the largest"),
+        ((64, 24), "large", "enough for the largest"),
+    ],
+)
+def test_the_advice_follows_memory_and_speed(tmp_path, monkeypatch, computer, name, reason):
+    pretend_computer(monkeypatch, *computer)
+    advice = Shelf(tmp_path).advice()
+    assert advice.name == name
+    assert reason in advice.reason
+    with pytest.raises(NoModel, match=f"qera models get {name}"):
+        Shelf(tmp_path).find(None)

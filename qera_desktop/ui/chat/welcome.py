@@ -1,23 +1,41 @@
 """The page of a new conversation: whichever of the three steps is still to do."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.ui.parts import (
-    Item,
-    Text,
-    beside,
-    button,
-    centered,
-    column,
-    frame,
-    number,
-    picture,
-    refill,
-    row,
-    scrolling,
-)
+from qera_desktop.engine.catalog import is_try_out
+from qera_desktop.ui.models.card import set_primary
+from qera_desktop.ui.models.offer import Offer
+from qera_desktop.ui.models.page import ABOUT
+from qera_desktop.ui.models.stock import Stock
+from qera_desktop.ui.parts import Item, Text, button, centered, column, number, picture, row, scrolling
 from qera_desktop.ui.wording import about_model, counted
+
+_MARK_WIDTH = 20
+
+
+class _Step(QFrame):
+    """A number that becomes a tick, two lines of text with buttons beside them, and what goes below."""
+
+    def __init__(self, position: int, *buttons: QWidget) -> None:
+        super().__init__()
+        self._position, self._number, self._tick = position, number(position), picture("met", _MARK_WIDTH)
+        self._title, self._text = Text(look="strong"), Text(look="muted")
+        self._number.setMinimumWidth(_MARK_WIDTH)
+        self._number.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        heading = row(column(self._title, self._text, spacing=2), *buttons)
+        heading.setStretch(0, 1)
+        self.body = column(heading)
+        content = row(column(self._number, self._tick, None, spacing=0), self.body, spacing=12)
+        content.setStretch(1, 1)
+        self.setLayout(content)
+
+    def show_step(self, done: bool, title: str, text: str) -> None:
+        self._number.setVisible(not done)
+        self._tick.setVisible(done)
+        self._title.setText(title)
+        self._text.setText(text)
+        self.setAccessibleName(f"Step {self._position} of 3{', done' * done}: {title}")
 
 
 class Welcome(QWidget):
@@ -27,39 +45,40 @@ class Welcome(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: object = None
-        self._steps = column()
-        heading = Text("Ask your chats and logs", "huge")
+        self._offer: Offer | None = None
+        self._better = button("Get a better one", self.model_wanted.emit)
+        self._files = button("Choose files…", self.files_wanted.emit)
+        self._example = button("Try the example", self.example_wanted.emit)
+        self._model, self._sources, self._ask = _Step(1, self._better), _Step(2, self._files, self._example), _Step(3)
         promise = Text("Answers come with quotes that you can check. Nothing leaves this computer.", "muted")
-        for text in (heading, promise):
-            text.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        logo = row(None, picture("app", 44), None)
-        page = column(None, logo, 6, heading, promise, 14, self._steps, None, spacing=4, margins=(20, 12, 20, 12))
-        self.setLayout(column(scrolling(centered(page, 560))))
+        heading = row(
+            picture("app", 44), column(Text("Ask your chats and logs", "huge"), promise, spacing=0), spacing=14
+        )
+        heading.setStretch(1, 1)
+        steps: list[Item] = [self._model, 10, self._sources, 14, self._ask]
+        page = column(None, heading, 22, *steps, None, spacing=0, margins=(20, 12, 20, 8))
+        self.setLayout(column(scrolling(centered(page, 680))))
 
     def show_steps(self, model: str | None, sources: int) -> None:
-        if (model, sources) == self._shown:
-            return
-        self._shown = model, sources
-        example = button("Try the example", self.example_wanted.emit)
+        if self._offer is None and (stock := self.window().findChild(Stock)):
+            self._offer = Offer(stock, self.model_wanted.emit, self._better)
+            self._model.body.addWidget(self._offer)
+        if self._offer:
+            self._offer.setVisible(model is None)
+        self._better.setVisible(model is not None and is_try_out(model))
         if model is None:
-            choose = button("Choose a model", self.model_wanted.emit, "primary")
-            first = _step(1, "Get a model", "Download one, or drop a GGUF file on this window.", choose)
+            self._model.show_step(False, "Get a model", ABOUT)
         else:
-            first = _step("met", "The model is ready", about_model(model))
+            self._model.show_step(True, "The model is ready", about_model(model))
+        self._model.setContentsMargins(0, 0, 0, 0 if model is None else 4)
+
         if sources:
-            second = _step("met", f"{counted(sources, 'source')} imported", "Drop more on this window at any time.")
+            self._sources.show_step(
+                True, f"{counted(sources, 'source')} imported", "Drop more on this window at any time."
+            )
         else:
-            files = button("Choose files…", self.files_wanted.emit, "" if model is None else "primary")
-            second = _step(2, "Add a chat or a log", "Drop files, folders or zips here, or paste text.", files, example)
-        third = _step(3, "Ask a question", "Tick the sources that it is about, and type it below.")
-        refill(self._steps, first, second, third)
-
-
-def _step(mark: int | str, title: str, text: str, *buttons: QWidget) -> Item:
-    actions: list[Item] = [6, row(*buttons, None)] if buttons else []
-    symbol = number(mark) if isinstance(mark, int) else picture(mark, 19)
-    content = beside(symbol, Text(title, "strong"), Text(text, "muted"), *actions)
-    content.setSpacing(12)
-    content.setContentsMargins(14, 11, 14, 11)
-    return frame(content, "card")
+            self._sources.show_step(False, "Add a chat or a log", "Drop files, folders or zips here, or paste text.")
+        for each in (self._files, self._example):
+            each.setVisible(not sources)
+        set_primary(self._files, model is not None)
+        self._ask.show_step(False, "Ask a question", "Tick the sources that it is about, and type it below.")

@@ -1,0 +1,129 @@
+import json
+
+import pytest
+from model_files import look_in, write_model, write_ollama_model
+
+from qera_desktop.engine.elsewhere import readable_name
+from qera_desktop.engine.shelf import Shelf
+from qera_desktop.errors import ModelError, NoModel
+
+SNAPSHOT = "models--maker--it/snapshots/abc"
+
+
+@pytest.fixture(autouse=True)
+def house(home, tmp_path, monkeypatch):
+    return look_in(tmp_path / "house", monkeypatch)
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    return Shelf(tmp_path / "models", ())
+
+
+def listed(shelf):
+    return [(entry.name, entry.description) for entry in shelf.all()]
+
+
+@pytest.mark.parametrize(
+    ("program", "place", "variable"),
+    [
+        ("LM Studio", ".lmstudio/models/maker/repo/it.gguf", None),
+        ("LM Studio", ".cache/lm-studio/models/maker/repo/it.gguf", None),
+        ("Jan", ".local/share/Jan/data/llamacpp/models/it/model.gguf", None),
+        ("Jan", "Library/Application Support/Jan/data/llamacpp/models/maker/it/model.gguf", None),
+        ("Jan", ".var/app/ai.jan.Jan/data/Jan/data/llamacpp/models/it/model.gguf", None),
+        ("Jan", "set/Jan/data/llamacpp/models/it/model.gguf", "APPDATA"),
+        ("Jan", "jan/models/folder/it.gguf", None),
+        ("GPT4All", "set/nomic.ai/GPT4All/it.gguf", "XDG_DATA_HOME"),
+        ("GPT4All", "set/nomic.ai/GPT4All/it.gguf", "LOCALAPPDATA"),
+        ("GPT4All", ".cache/gpt4all/it.gguf", None),
+        ("Hugging Face", f".cache/huggingface/hub/{SNAPSHOT}/it.gguf", None),
+        ("Hugging Face", f"set/hub/{SNAPSHOT}/Q4/it.gguf", "HF_HOME"),
+        ("Hugging Face", f"set/{SNAPSHOT}/it.gguf", "HF_HUB_CACHE"),
+        ("llama.cpp", "Library/Caches/llama.cpp/it.gguf", None),
+        ("llama.cpp", "set/llama.cpp/it.GGUF", "XDG_CACHE_HOME"),
+        ("llama.cpp", "set/it.gguf", "LLAMA_CACHE"),
+    ],
+)
+def test_a_programs_model_is_listed_by_a_name_that_finds_it(shelf, house, monkeypatch, program, place, variable):
+    path = write_model(house / place)
+    if variable:
+        monkeypatch.setenv(variable, str(house / "set"))
+    assert listed(shelf) == [("it", f"From {program}")]
+    assert shelf.find("it") == path
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "place"),
+    [
+        (".lmstudio-home-pointer", "{}\n", "models/maker/repo"),
+        (".lmstudio/settings.json", '{{"downloadsFolder": "{}"}}', "maker/repo"),
+        (".local/share/Jan/settings.json", '{{"data_folder": "{}"}}', "llamacpp/models/folder"),
+        (".config/nomic.ai/GPT4All.ini", "[General]\r\nmodelPath={}/\r\n", ""),
+    ],
+)
+def test_a_folder_that_was_moved_in_a_programs_settings_is_followed(shelf, house, tmp_path, file, text, place):
+    path = write_model(tmp_path / "big disk" / place / "it.gguf")
+    (house / file).parent.mkdir(parents=True)
+    (house / file).write_text(text.format((tmp_path / "big disk").as_posix()))
+    assert shelf.find("it") == path
+
+
+@pytest.mark.parametrize(
+    ("folder", "manifest", "name"),
+    [
+        (".ollama/models", "registry.ollama.ai/library/llama3.2/3b", "llama3.2:3b"),
+        ("service", "registry.ollama.ai/maker/it/latest", "maker/it"),
+        ("set", "hf.co/maker/it-GGUF/Q4_K_M", "hf.co/maker/it-GGUF:Q4_K_M"),
+    ],
+)
+def test_an_ollama_model_goes_by_ollamas_name(shelf, house, monkeypatch, folder, manifest, name):
+    monkeypatch.setenv("OLLAMA_MODELS", str(house / "set"))
+    blob = write_ollama_model(house / folder, manifest)
+    assert listed(shelf) == [(name, "From Ollama")]
+    assert shelf.find(name) == shelf.find(f"{name}:latest") == blob
+    assert readable_name(blob) == name
+
+
+def test_a_found_model_is_used_only_once_it_is_chosen(shelf, house):
+    blob = write_ollama_model(house / ".ollama/models")
+    with pytest.raises(NoModel):
+        shelf.find(None)
+    assert not shelf.folder.exists()
+    shelf.choose("llama3.2:3b")
+    assert shelf.find(None) == blob
+    assert listed(shelf) == [("llama3.2:3b", "From Ollama")]
+
+
+def test_a_file_that_a_cache_links_twice_is_listed_once_by_its_links_name(shelf, house):
+    repository = house / ".cache/huggingface/hub/models--maker--it"
+    blob = write_model(repository / "blobs" / "0f3a")
+    for revision in ("abc", "def"):
+        (repository / "snapshots" / revision).mkdir(parents=True)
+        (repository / "snapshots" / revision / "it.gguf").symlink_to(blob)
+    (repository / "snapshots" / "abc" / "gone.gguf").symlink_to("nowhere")
+    assert listed(shelf) == [("it", "From Hugging Face")]
+
+
+def test_two_programs_models_of_one_name_can_each_be_named(shelf, house):
+    paths = [write_model(house / place / "it.gguf") for place in (".lmstudio/models/a/b", ".cache/gpt4all")]
+    assert [shelf.find(name) for name, _ in listed(shelf)] == paths
+
+
+def test_companions_and_debris_are_left_out_and_a_flawed_model_says_why(shelf, house):
+    write_model(house / ".lmstudio/models/a/b/mmproj.gguf", "clip")
+    write_model(house / ".cache/gpt4all/incomplete-it.gguf")
+    write_ollama_model(house / ".ollama/models", "registry.ollama.ai/library/embed/latest", "01", architecture="bert")
+    write_ollama_model(house / ".ollama/models", "registry.ollama.ai/library/base/latest", "02", chat=False)
+    write_ollama_model(house / ".ollama/models", "registry.ollama.ai/library/gone/latest", "03").unlink()
+    (house / ".ollama/models/manifests/registry.ollama.ai/library/base/.DS_Store").write_bytes(b"\0\xff")
+    (house / ".lmstudio/settings.json").write_text(json.dumps(["not", "settings"]))
+    assert listed(shelf) == [("base", "From Ollama")]
+    with pytest.raises(ModelError, match="base is not set up for conversation"):
+        shelf.find("base")
+
+
+def test_the_model_path_variable_replaces_the_search(shelf, house, monkeypatch):
+    write_ollama_model(house / ".ollama/models")
+    monkeypatch.setenv("QERA_MODEL_PATH", "")
+    assert listed(shelf) == []
