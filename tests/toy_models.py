@@ -4,8 +4,13 @@ import gguf
 import numpy as np
 
 WINDOW = 2048
+# Like Qwen3.5's: it thinks unless switched off, wants a user's turn, and shows no thought in earlier turns.
 TEMPLATE = """
-{%- for message in messages %}{{ '<|im_start|>' + message.role + '\n' + message.content + '<|im_end|>\n' }}{% endfor %}
+{%- if 'user' not in messages | map(attribute='role') %}{{ raise_exception('Nobody has asked.') }}{% endif %}
+{%- for message in messages %}
+    {%- if message.role == 'system' and not loop.first %}{{ raise_exception('The rules come first.') }}{% endif %}
+    {{- '<|im_start|>' + message.role + '\n' + message.content.split('</think>')[-1] | trim + '<|im_end|>\n' }}
+{%- endfor %}
 {%- if add_generation_prompt %}
     {{- '<|im_start|>assistant\n<think>\n' }}
     {%- if enable_thinking is false %}{{ '\n</think>\n\n' }}{% endif %}

@@ -7,19 +7,20 @@ from collections.abc import Iterator, Sequence
 from functools import reduce
 from math import log
 from pathlib import Path
-from threading import Event
-from typing import Any
 
 import llama_cpp
 import numpy as np
-from llguidance import LLMatcher
+from llguidance import LLMatcher, LLTokenizer
 
 from qera_desktop.engine.context import Context, Logits
-from qera_desktop.engine.model import Message, Prompt, Scored, Usage, Watch, Written
+from qera_desktop.engine.model import Message, Prompt, Scored, Tokens, Usage, Watch, Written
 from qera_desktop.engine.pace import Pace
-from qera_desktop.engine.settings import doubling_depth
-from qera_desktop.engine.vocabulary import Tokens, Vocabulary, common_length
-from qera_desktop.errors import ModelError, Stopped
+from qera_desktop.engine.prefixes import Prefixes
+from qera_desktop.engine.settings import TILE
+from qera_desktop.engine.snapshots import Snapshots, digest
+from qera_desktop.engine.vocabulary import Encoded, Vocabulary, common_length
+from qera_desktop.engine.weights import Weights
+from qera_desktop.errors import ModelError
 
 # Options less likely than this are not worth a further step of the model to tell apart.
 _NEGLIGIBLE = -9.0
@@ -28,71 +29,68 @@ _LIST_NUMBER = re.compile(r"^ *\d+[.)]", re.MULTILINE)
 _RIDDLE = Prompt((Message("user", "What is 17 times 23?"),))
 
 
-@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
-def _silent(level: int, text: bytes, data: object) -> None:
-    """llama.cpp's log can hold prompt text."""
-
-
-def _load(path: Path, stop: Event) -> Any:
-    try:
-        path.open("rb").close()
-    except OSError as error:
-        raise ModelError(f"{path} could not be opened: {error.strerror}. Choose another model.") from error
-    llama_cpp.llama_log_set(_silent, None)
-    llama_cpp.llama_backend_init()
-    settings = llama_cpp.llama_model_default_params()
-    settings.progress_callback = llama_cpp.llama_progress_callback(lambda fraction, data: not stop.is_set())
-    if model := llama_cpp.llama_model_load_from_file(bytes(path), settings):
-        return model
-    if stop.is_set():
-        raise Stopped
-    raise ModelError(
-        f"{path.name} could not be loaded: it is damaged, too large for this machine, or of a kind that this "
-        "version does not know. Download it again or choose another model."
-    )
-
-
 class Llama:
-    def __init__(self, path: Path, watch: Watch | None = None, cache: Path | None = None) -> None:
+    def __init__(
+        self,
+        path: Path,
+        watch: Watch | None = None,
+        cache: Path | None = None,
+        cache_bytes: int = 0,
+        forgotten: str = "",
+        use_gpu: bool = False,
+    ) -> None:
         self._watch = watch or Watch()
-        model = _load(path, self._watch.stop)
+        self.weights = weights = Weights(path, self._watch.stop, use_gpu)
         try:
-            self.vocabulary = Vocabulary(model)
-            self._pace = Pace(cache and cache / f"{path.stem}.pace", doubling_depth(model))
-            self.context = Context(model, self.vocabulary.size, self._pace, lambda: self._watch.stop.is_set())
+            self.vocabulary = Vocabulary(weights.model)
         except BaseException:
-            llama_cpp.llama_model_free(model)
+            weights.free()
             raise
+        settings, file = weights.settings, path.stat()
+        owner = digest(path.resolve(), bool(settings.gpu_layers))
+        version = digest(file.st_size, file.st_mtime_ns, llama_cpp.__version__, llama_cpp.llama_version())
+        pace_file = f"{digest(owner, version, settings.threads, settings.gpu_layers)}.pace"
+        self._pace = Pace(cache and cache / pace_file, settings.shape.doubling_depth)
+        self.prefixes = Prefixes(
+            lambda: Context(weights.model, settings, self._pace, lambda: self._watch.stop.is_set()),
+            Snapshots(cache, cache_bytes, owner, version, forgotten),
+        )
         if self.vocabulary.template.may_think:
             # Only the model itself can tell whether it thinks unasked. It is loaded by now, so Stop can wait for this.
             self._watch = Watch()
-            first = int(self.context.reach(self.vocabulary.encode(_RIDDLE)).argmax())
+            first = int(self.prefixes.reach(self.vocabulary.encode(_RIDDLE), False).argmax())
             self.vocabulary.template.skip_thought(self.vocabulary.piece(first).decode(errors="replace"))
 
+    def prepare(self) -> LLTokenizer:
+        """Does in an idle moment what the first grammar would have to wait for."""
+        return self.vocabulary.for_grammars
+
     def window(self, watch: Watch) -> int:
-        return self.context.window
+        return self.weights.settings.window
 
     def count(self, prompt: Prompt, watch: Watch) -> int:
         return len(self.vocabulary.encode(prompt).tokens)
 
     def seconds_to_read(self, tokens: int, watch: Watch) -> float:
-        if not self._pace.is_known:
-            self._begin(watch, 0)
-            self.context.branch(tuple(range(64)))
+        # A GPU's first batch also pays for setting it up.
+        lengths = [self.weights.settings.batch] * 2 if self.weights.settings.gpu_layers else [TILE]
+        for token, length in enumerate(() if self._pace.is_known else lengths):
+            self._begin(watch, length)
+            self.prefixes.reach(Encoded((token,) * length, 0, 0, 0), False)
         return self._pace.seconds_to_read(tokens)
 
     def read(self, prompt: Prompt, watch: Watch) -> Usage:
         encoded = self.vocabulary.encode(prompt)
-        length = max(encoded.shared, encoded.worked)
+        length = encoded.shared or encoded.worked
         self._begin(watch, length)
-        self.context.keep(encoded, watch.on_reading)
+        self.prefixes.keep(encoded, prompt.lasting, watch.on_reading)
         return self._usage(length)
 
     def write(self, prompt: Prompt, max_tokens: int, watch: Watch, grammar: str | None = None) -> Written:
         encoded = self.vocabulary.encode(prompt)
         self._begin(watch, len(encoded.tokens) + max_tokens)
         matcher = self._matcher(grammar) if grammar else None
-        logits = self.context.reach(encoded, watch.on_reading)
+        logits = self.prefixes.reach(encoded, prompt.lasting, watch.on_reading)
         usage = self._usage(len(encoded.tokens))
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
         written: list[int] = []
@@ -108,7 +106,7 @@ class Llama:
             # Forced tokens may pass the limit, and the window's edge with it, but they are then never read.
             if ended or len(written) > max_tokens or (not matcher and _is_looping(text)):
                 break
-            logits = self.context.extend(step)
+            logits = self._context.extend(step)
         else:
             ended = True
         return Written(text, not ended, Usage(usage.prompt_tokens, usage.cached_tokens, len(written)))
@@ -122,11 +120,11 @@ class Llama:
             copies |= Counter({path[:end] for path in copies for end in range(begun, len(path))})
         self._begin(watch, max(map(len, copies)))
         stem = _stem(list(copies))
-        logits = self.context.reach(encoded[0].cut(len(stem)), watch.on_reading)
+        logits = self.prefixes.reach(encoded[0].cut(len(stem)), prompt.lasting, watch.on_reading)
         usage = self._usage(len(stem))
         by_path = dict(self._share_out(list(copies), len(stem), logits, 0.0))
         scores = tuple(by_path[option.tokens] - log(copies[option.tokens]) for option in encoded)
-        steps = self.context.tokens_read - usage.prompt_tokens + 1
+        steps = self._context.tokens_read - usage.prompt_tokens + 1
         return Scored(scores, Usage(usage.prompt_tokens, usage.cached_tokens, steps))
 
     def _share_out(self, paths: list[Tokens], at: int, logits: Logits, whole: float) -> Iterator[tuple[Tokens, float]]:
@@ -142,11 +140,11 @@ class Llama:
         shares = {token: whole + log(weight / total) for token, weight in weights.items()}
         forks = [token for token, members in branches.items() if len(members) > 1 and shares[token] > _NEGLIGIBLE]
         if len(forks) > 1:
-            self.context.bookmark()
+            self._context.bookmark()
         for token, members in branches.items():
             if token in forks:
                 stem = _stem(members)
-                yield from self._share_out(members, len(stem), self.context.branch(stem), shares[token])
+                yield from self._share_out(members, len(stem), self._context.branch(stem), shares[token])
             else:
                 yield from ((path, shares[token] - log(len(members))) for path in members)
 
@@ -181,13 +179,16 @@ class Llama:
         return matcher
 
     def _begin(self, watch: Watch, tokens: int) -> None:
-        if tokens > self.context.window:
-            raise ModelError(f"A call needs {tokens:,} tokens, and the model's window holds {self.context.window:,}.")
+        if tokens > (window := self.window(watch)):
+            raise ModelError(f"A call needs {tokens:,} tokens, and the model's window holds {window:,}.")
         self._watch = watch
-        self.context.tokens_read = 0
+
+    @property
+    def _context(self) -> Context:
+        return self.prefixes.context
 
     def _usage(self, prompt_tokens: int) -> Usage:
-        return Usage(self.context.tokens_read, prompt_tokens - self.context.tokens_read)
+        return Usage(self._context.tokens_read, prompt_tokens - self._context.tokens_read)
 
 
 def _stem(paths: Sequence[Tokens]) -> Tokens:

@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 
 from msgspec import Struct, field
 
+Tokens = tuple[int, ...]
+
 
 class Message(Struct, frozen=True):
     role: Literal["system", "user", "assistant"]

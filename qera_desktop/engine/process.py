@@ -1,5 +1,6 @@
 """A model in a long-lived child process, so that a native crash or an out-of-memory kill spares its caller."""
 
+import os
 import subprocess
 import sys
 import weakref
@@ -11,9 +12,11 @@ from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 
 import msgspec
+from msgspec.structs import replace
 
 from qera_desktop.engine.model import Prompt, Scored, Usage, Watch, Written
-from qera_desktop.engine.wire import Call, Reply, as_line
+from qera_desktop.engine.snapshots import last_forgotten
+from qera_desktop.engine.wire import WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
 from qera_desktop.errors import ModelError, QeraError, Stopped
 
 _STOP_POLL_SECONDS = 0.05
@@ -21,23 +24,27 @@ _KILLED = -9  # How Linux and macOS end a process when memory runs out.
 
 
 class _Child:
-    def __init__(self, path: Path, cache: Path | None) -> None:
+    def __init__(self, setup: Setup) -> None:
+        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "qera_desktop.engine.worker"]
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "qera_desktop.engine.worker", path, cache or ""],
+            [sys.executable, *module, WORKER_FLAG],
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # NumPy would start a thread for each core, and use none.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
-        self.closed = False
+        self.closed = self.has_computed = False
+        self.status = Status()
         self.replies: SimpleQueue[Reply | None] = SimpleQueue()
         self._lines: SimpleQueue[bytes | None] = SimpleQueue()
+        self.send(setup)
         Thread(target=self._listen, daemon=True).start()
         Thread(target=self._speak, daemon=True).start()
 
-    def send(self, call: Call) -> None:
+    def send(self, message: Setup | Call) -> None:
         """Never waits: a prompt overfills the pipe, and the child may be too busy starting to empty it."""
-        self._lines.put(as_line(call))
+        self._lines.put(as_line(message))
 
     def close(self) -> None:
         self.closed = True
@@ -47,11 +54,13 @@ class _Child:
     def why_it_ended(self) -> QeraError:
         if self.closed:
             return Stopped()
+        # A driver that does not suit the build shows it at once.
+        kind = ModelError if self.has_computed else BackEndError
         if self.process.returncode == _KILLED:
-            return ModelError(
+            return kind(
                 "The model stopped unexpectedly, perhaps for lack of memory. Ask again, or use a smaller model."
             )
-        return ModelError(
+        return kind(
             f"The model stopped unexpectedly (exit status {self.process.returncode}). "
             "Ask again, or choose another model."
         )
@@ -67,19 +76,25 @@ class _Child:
         assert self.process.stdout
         with suppress(OSError, msgspec.DecodeError), self.process.stdout as pipe:
             for line in pipe:
-                self.replies.put(msgspec.json.decode(line, type=Reply))
+                if (reply := msgspec.json.decode(line, type=Reply)).status:
+                    self.status = reply.status
+                else:
+                    self.replies.put(reply)
         self._lines.put(None)
         self.process.wait()
         self.replies.put(None)
 
 
 class ModelProcess:
-    """Starts with the first call, and again after a crash."""
+    """Starts with the first call, and again after a crash.
+
+    `cache` is the folder for snapshots, which may take `cache_bytes`, and for the measured pace of reading.
+    """
 
     def __init__(self, path: Path, cache: Path | None = None, cache_bytes: int = 0, use_gpu: bool = True) -> None:
-        self.path, self._cache = path, cache
-        self.notices: tuple[str, ...] = ()
-        self.runs_on = ""
+        self.path = path
+        self._setup = Setup(bytes(path), bytes(cache) if cache else None, cache_bytes, last_forgotten(cache), use_gpu)
+        self._gpu_failures: tuple[str, ...] = ()
         self._child: _Child | None = None
         self._ids = count()
         self._one_call = Lock()
@@ -88,6 +103,15 @@ class ModelProcess:
     @property
     def name(self) -> str:
         return self.path.stem
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self._gpu_failures + self._child.status.notices if self._child and self.runs_on else ()
+
+    @property
+    def runs_on(self) -> str:
+        """Such as "the CPU (4 cores)". Empty until the model is loaded."""
+        return self._child.status.runs_on if self._child else ""
 
     def window(self, watch: Watch) -> int:
         return self._call(Call(next(self._ids), "window"), watch).number
@@ -119,16 +143,35 @@ class ModelProcess:
         while not watch.stop.is_set():
             if self._one_call.acquire(timeout=_STOP_POLL_SECONDS):
                 try:
-                    return self._exchange(self._living_child(), call, watch)
+                    return self._on_gpu_or_cpu(call, watch)
                 finally:
                     self._one_call.release()
         raise Stopped
+
+    def _on_gpu_or_cpu(self, call: Call, watch: Watch) -> Reply:
+        child, spoken = self._living_child(), []
+
+        def on_text(piece: str) -> None:
+            spoken.append(piece)
+            watch.on_text(piece)
+
+        try:
+            return self._exchange(child, call, replace(watch, on_text=on_text))
+        except BackEndError:
+            if not child.status.gpu or child.closed:
+                raise
+            child.close()
+            self._setup = replace(self._setup, use_gpu=False)
+            self._gpu_failures = (f"The model failed on the GPU ({child.status.gpu}), so it runs on the CPU.",)
+            if spoken:  # The caller would hear the start of the reply twice.
+                raise
+        return self._exchange(self._living_child(), call, watch)
 
     def _living_child(self) -> _Child:
         with self._changing_child:
             if self._child is None or self._child.process.poll() is not None:
                 try:
-                    self._child = _Child(self.path, self._cache)
+                    self._child = _Child(self._setup)
                 except OSError as error:
                     raise ModelError(f"The model's process could not be started: {error.strerror}.") from error
                 weakref.finalize(self, self._child.process.kill)
@@ -158,7 +201,8 @@ class ModelProcess:
             elif reply.text is not None:
                 watch.on_text(reply.text)
             elif reply.error:
-                raise ModelError(reply.error)
+                raise (BackEndError if reply.in_back_end else ModelError)(reply.error)
             else:
+                child.has_computed |= call.method in ("write", "score") or bool(reply.usage.prompt_tokens)
                 return reply
         raise Stopped

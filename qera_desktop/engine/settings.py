@@ -1,53 +1,84 @@
-"""Settings that fit the machine."""
+"""Settings that fit the model and the machine."""
 
 import ctypes
-from typing import Any
+from typing import Any, Self
 
 import llama_cpp
-import psutil
+from msgspec import Struct
+
+from qera_desktop.engine import machine
 
 LARGEST_WINDOW = 32_768
 SMALLEST_WINDOW = 4_096
-BATCH = 512
-# For snapshots besides the material's. On a hybrid model even a short set of worked examples takes tens of megabytes.
-SPARE_SNAPSHOT_BYTES = psutil.virtual_memory().total // 12
+TILE = 64
+"""On a CPU, attention takes tokens this many at a time. Fewer go one by one, at a third of the speed."""
+# A CPU gains nothing from larger batches, and a Stop loses the batch that is under way.
+_CPU_BATCH, _GPU_BATCH = 2 * TILE, 8 * TILE
+_GPU_WORKING_BYTES = 1 << 30
 
 
-def context_settings(model: Any) -> Any:
-    settings = llama_cpp.llama_context_default_params()
-    settings.n_ctx = _window(model)
-    settings.n_batch = settings.n_ubatch = BATCH
-    settings.n_threads = settings.n_threads_batch = _cores()
-    settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-    settings.swa_full = False
-    return settings
+class Shape(Struct, frozen=True):
+    """What a model's architecture says of its costs."""
+
+    layers: int
+    weight_bytes: int
+    bytes_a_token: int
+    trained_window: int
+    doubling_depth: float
+    """About how many tokens must come before one for it to cost twice the first."""
+    rewinds: bool
+    """Whether every layer can drop its last tokens."""
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        heads = max(1, llama_cpp.llama_model_n_head(model))
+        head_size = _setting(model, "attention.key_length") or llama_cpp.llama_model_n_embd(model) // heads
+        layers, recurrent = llama_cpp.llama_model_n_layer(model), llama_cpp.llama_model_is_recurrent(model)
+        attending = 0 if recurrent else layers // (_setting(model, "full_attention_interval") or 1)
+        return cls(
+            layers=layers,
+            weight_bytes=llama_cpp.llama_model_size(model),
+            bytes_a_token=max(1, 4 * attending * head_size * llama_cpp.llama_model_n_head_kv(model)),
+            trained_window=llama_cpp.llama_model_n_ctx_train(model),
+            # Attention is two products, each about two and a half times as slow as one with quantised weights.
+            doubling_depth=llama_cpp.llama_model_n_params(model) / max(1, 5 * attending * heads * head_size),
+            rewinds=not (recurrent or llama_cpp.llama_model_is_hybrid(model) or llama_cpp.llama_model_n_swa(model)),
+        )
+
+    @property
+    def window(self) -> int:
+        """What the model was trained for, as far as its cache fits a quarter of the memory that the weights leave.
+
+        It goes by installed memory, so that the same scope fits from one day to the next.
+        """
+        affordable = (machine.memory() - self.weight_bytes) // 4 // self.bytes_a_token // 1024 * 1024
+        return min(self.trained_window, LARGEST_WINDOW, max(SMALLEST_WINDOW, affordable))
+
+    def layers_that_fit(self, free_bytes: int) -> int:
+        """Each with its share of a full window. The output counts as one more layer."""
+        needed = self.weight_bytes + self.window * self.bytes_a_token
+        return max(0, min(self.layers + 1, (free_bytes - _GPU_WORKING_BYTES) * (self.layers + 1) // needed))
 
 
-def doubling_depth(model: Any) -> float:
-    """After how many tokens attention costs as much as the weights do."""
-    heads = max(1, llama_cpp.llama_model_n_head(model))
-    head_size = _setting(model, "attention.key_length") or llama_cpp.llama_model_n_embd(model) // heads
-    layers = llama_cpp.llama_model_n_layer(model) // (_setting(model, "full_attention_interval") or 1)
-    return float(llama_cpp.llama_model_n_params(model) / (6 * layers * heads * head_size))
+class Settings(Struct, frozen=True):
+    shape: Shape
+    window: int
+    threads: int
+    gpu_layers: int
 
+    @property
+    def batch(self) -> int:
+        return _GPU_BATCH if self.gpu_layers else _CPU_BATCH
 
-def _cores() -> int:
-    physical = psutil.cpu_count(logical=False) or 1
-    allowed = getattr(psutil.Process(), "cpu_affinity", None)
-    return min(physical, len(allowed())) if allowed else physical
-
-
-def _window(model: Any) -> int:
-    """What the model was trained for, as far as its cache fits a quarter of the memory that the weights leave.
-
-    It goes by installed memory, so that the same scope fits from one day to the next.
-    """
-    heads = max(1, llama_cpp.llama_model_n_head(model))
-    head_size = _setting(model, "attention.key_length") or llama_cpp.llama_model_n_embd(model) // heads
-    layers = llama_cpp.llama_model_n_layer(model) // (_setting(model, "full_attention_interval") or 1)
-    bytes_a_token = max(1, 4 * layers * head_size * llama_cpp.llama_model_n_head_kv(model))
-    affordable = (psutil.virtual_memory().total - llama_cpp.llama_model_size(model)) // 4 // bytes_a_token
-    return int(min(llama_cpp.llama_model_n_ctx_train(model), LARGEST_WINDOW, max(SMALLEST_WINDOW, affordable)))
+    def for_context(self, capacity: int) -> Any:
+        settings = llama_cpp.llama_context_default_params()
+        settings.n_ctx = capacity
+        settings.n_batch = settings.n_ubatch = self.batch + TILE
+        settings.n_outputs_max = 1
+        settings.n_threads = settings.n_threads_batch = self.threads
+        settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
+        settings.swa_full = False
+        return settings
 
 
 def _setting(model: Any, key: str) -> int:

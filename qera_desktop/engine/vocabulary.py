@@ -8,11 +8,9 @@ import llama_cpp
 from llguidance import LLTokenizer
 from llguidance.llamacpp import lltokenizer_from_vocab
 
-from qera_desktop.engine.model import Prompt
+from qera_desktop.engine.model import Prompt, Tokens
 from qera_desktop.engine.template import ChatTemplate
 from qera_desktop.errors import ModelError
-
-Tokens = tuple[int, ...]
 
 
 class Encoded(NamedTuple):
@@ -30,7 +28,10 @@ class Encoded(NamedTuple):
 
 
 def common_length(one: Tokens, other: Tokens) -> int:
-    return next((i for i, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
+    shorter = min(len(one), len(other))
+    # Whole stretches compare far faster than token by token.
+    start = next((at for at in range(0, shorter, 128) if one[at : at + 128] != other[at : at + 128]), shorter)
+    return next((at for at in range(start, shorter) if one[at] != other[at]), shorter)
 
 
 class Vocabulary:

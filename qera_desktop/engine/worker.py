@@ -5,28 +5,35 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import TYPE_CHECKING, BinaryIO
 
 import msgspec
 
 from qera_desktop.engine.model import Watch
-from qera_desktop.engine.wire import NO_MEMORY, Call, Reply, as_line
+from qera_desktop.engine.wire import NO_MEMORY, WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
 from qera_desktop.errors import ModelError, QeraError
 
 if TYPE_CHECKING:
     from qera_desktop.engine.llama import Llama
 
+_IDLE_SECONDS = 0.5
 
-def main(path: Path, cache: Path | None) -> None:
+
+def serve_if_asked() -> None:
+    """A frozen bundle is its own model process, so its entry script calls this first. If asked, it never returns."""
+    if sys.argv[1:] != [WORKER_FLAG]:
+        return
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     # Native code must not print among the replies. On Windows, loading a library hangs while standard input is read.
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
+    setup = msgspec.json.decode(incoming.readline(), type=Setup)
     calls: SimpleQueue[tuple[Call, Event]] = SimpleQueue()
     Thread(target=_listen, args=(incoming, calls), daemon=True).start()
 
@@ -36,15 +43,21 @@ def main(path: Path, cache: Path | None) -> None:
 
     model = None
     while True:
-        call, stop = calls.get()
+        try:
+            call, stop = calls.get(timeout=_IDLE_SECONDS)
+        except Empty:
+            with suppress(BaseException):  # The call that needs it will fail in the same way, and say so.
+                if model:
+                    model.prepare()
+            call, stop = calls.get()
         if stop.is_set():
             continue
         watch = _watch(call, stop, send)
         try:
-            model = model or _load(path, cache, watch)
+            model = model or _load(setup, watch, send)
             reply = _serve(model, call, watch)
         except BaseException as error:  # A panic in a Rust library is no Exception.
-            reply = Reply(call.id, error=_explain(error))
+            reply = Reply(call.id, error=_explain(error), in_back_end=isinstance(error, BackEndError))
         send(reply)
 
 
@@ -60,12 +73,21 @@ def _listen(incoming: BinaryIO, calls: "SimpleQueue[tuple[Call, Event]]") -> Non
         os._exit(0)
 
 
-def _load(path: Path, cache: Path | None, watch: Watch) -> "Llama":
+def _load(setup: Setup, watch: Watch, send: Callable[[Reply], None]) -> "Llama":
     try:
+        from qera_desktop.engine import gpu
         from qera_desktop.engine.llama import Llama
     except Exception as error:
         raise ModelError(f"The model's libraries could not be loaded ({error}). Install QERA Desktop again.") from error
-    return Llama(path, watch, cache)
+    back_end = gpu.back_end() if setup.use_gpu else ""
+    if not back_end:
+        gpu.hide_devices()
+    send(Reply(0, Status(back_end)))
+    cache = Path(os.fsdecode(setup.cache)) if setup.cache else None
+    model = Llama(Path(os.fsdecode(setup.path)), watch, cache, setup.cache_bytes, setup.forgotten, setup.use_gpu)
+    weights = model.weights
+    send(Reply(0, Status(back_end if weights.settings.gpu_layers else "", weights.runs_on, weights.notices)))
+    return model
 
 
 def _explain(error: BaseException) -> str:
@@ -104,4 +126,4 @@ def _serve(model: "Llama", call: Call, watch: Watch) -> Reply:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]) if sys.argv[2] else None)
+    serve_if_asked()

@@ -17,3 +17,16 @@ def load(tmp_path_factory):
     from qera_desktop.engine.llama import Llama
 
     return lambda **traits: Llama(build(tmp_path_factory.mktemp("toy") / "toy.gguf", **traits))
+
+
+@pytest.fixture(scope="module", params=["qwen35", "gemma2", "llama"])
+def path(request, toy):
+    """A hybrid, a sliding-window and a plain model in turn."""
+    return toy(request.param)
+
+
+@pytest.fixture(scope="module")
+def fresh(path):
+    from toy_prompts import fresh_reader
+
+    return fresh_reader(path)

@@ -1,36 +1,28 @@
 """Reading once, on models that can and cannot roll their state back."""
 
-from itertools import count
-from threading import Event
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from toy_prompts import (
+    EXAMPLES,
+    MATERIAL,
+    NESTED,
+    ROUNDING,
+    StopAfter,
+    StopInBatch,
+    about,
+    assert_reads_rightly,
+    newly_read,
+    worked,
+)
 
-from qera_desktop.engine import context
+from qera_desktop.engine import machine, prefixes
 from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
 from qera_desktop.errors import Stopped
 
 pytestmark = pytest.mark.filterwarnings("ignore:llama_token_get_attr is deprecated")  # llguidance calls it.
-
-MATERIAL = "\n".join(f"{n} Ann: the code is {n * 37}" for n in range(26))
-EXAMPLES = "Request: one\nKind: a\n\nRequest: two\nKind: b\n\n" * 3
-NESTED = [" ab1", " ab2", " ac1", " ac2", " bx1", " bx2", " by"]
-ROUNDING = 0.02
-
-
-def about(question, opening="", material=MATERIAL):
-    return Prompt((Message("system", material), Message("user", question)), shared=1, opening=opening)
-
-
-def worked(case, instruction="Name the kind."):
-    return Prompt((Message("user", instruction),), worked=EXAMPLES, opening=case)
-
-
-def logits(model, prompt):
-    return model.context.reach(model.vocabulary.encode(prompt))
 
 
 def after_material(model, prompt):
@@ -38,30 +30,13 @@ def after_material(model, prompt):
     return model.count(prompt, Watch()) - len("_system\n" + MATERIAL.replace("an", "_")) + 1
 
 
-@pytest.fixture(scope="module", params=["qwen35", "gemma2", "llama"])
-def path(request, toy):
-    return toy(request.param)
-
-
 @pytest.fixture
 def model(path):
     return Llama(path)
 
 
-@pytest.fixture(scope="module")
-def fresh(path):
-    """The logits after reading a prompt from nothing, without a snapshot or a bookmark."""
-    model = Llama(path)
-
-    def read(prompt):
-        model.context._truncate(0)
-        return model.context.extend(model.vocabulary.encode(prompt).tokens)
-
-    return read
-
-
 def test_only_plain_attention_is_taken_to_rewind(model, path):
-    assert model.context._rewinds == (path.stem == "llama")
+    assert model.weights.settings.shape.rewinds == (path.stem == "llama")
 
 
 def test_the_comparison_with_a_fresh_read_would_notice_other_material(fresh):
@@ -121,7 +96,7 @@ def test_the_logits_match_a_fresh_read_whatever_came_before(model, fresh):
     def check(earlier, prompt):
         for method, other in earlier:
             getattr(model, method)(other, *{"read": (), "write": (5,), "score": (NESTED,)}[method], Watch())
-        np.testing.assert_allclose(logits(model, prompt), fresh(prompt), atol=ROUNDING)
+        assert_reads_rightly(model, prompt, fresh)
 
     check()
 
@@ -138,17 +113,6 @@ def test_the_scores_match_fresh_reads_of_each_fork(model, fresh):
     assert scores[4] == pytest.approx(chance("", "b", "a") + chance("b", "x", "y") + chance("bx", "1", "2"), abs=0.03)
 
 
-class StopAfter(Event):
-    """Is set once it has been asked so many times. llama.cpp asks after each operation of a batch."""
-
-    def __init__(self, times):
-        super().__init__()
-        self.asked, self.times = count(), times
-
-    def is_set(self):
-        return next(self.asked) >= self.times
-
-
 @pytest.mark.parametrize("material_known", [False, True])
 def test_a_stop_at_any_point_spoils_no_later_answer(model, fresh, material_known):
     for times in range(0, 240, 34):
@@ -159,33 +123,69 @@ def test_a_stop_at_any_point_spoils_no_later_answer(model, fresh, material_known
         with pytest.raises(Stopped):
             model.write(prompt, 50, Watch(StopAfter(times)), "start: /[a-z]{50}/")
         assert (model.read(prompt, Watch()).prompt_tokens == 0) or not material_known
-        np.testing.assert_allclose(logits(model, prompt), fresh(prompt), atol=ROUNDING)
+        assert_reads_rightly(model, prompt, fresh)
 
 
 def test_reading_reports_its_progress(model):
     reports = []
     usage = model.read(about("?"), Watch(on_reading=lambda *report: reports.append(report)))
-    assert reports == [(0, usage.prompt_tokens), (512, usage.prompt_tokens)]
+    assert reports == [(done, usage.prompt_tokens) for done in range(0, 513, 128)]
 
 
-@pytest.mark.parametrize("material", [MATERIAL, "1 Ann: hi"], ids=["large", "small"])
-def test_snapshots_are_evicted_within_their_bound_and_the_material_stays(model, monkeypatch, material):
-    snapshots = model.context._snapshots
-    model.read(worked("", "Set 0"), Watch())
-    bound = int(2.5 * sum(map(len, snapshots.values())))
-    monkeypatch.setattr(context, "SPARE_SNAPSHOT_BYTES", bound)
-    model.read(about("?", material="Older " + MATERIAL), Watch())
-    model.read(about("?", material=material), Watch())
-    for n in [1, 2, 3, 4, 3, 5]:
-        model.read(worked("", f"Set {n}"), Watch())
-        assert sum(len(state) for tokens, state in snapshots.items() if tokens != model.context._material) <= bound
-    assert model.read(about("?", material=material), Watch()).prompt_tokens == 0
-    assert [model.read(worked("", f"Set {n}"), Watch()).prompt_tokens > 0 for n in (3, 5, 4)] == [False, False, True]
+def test_a_read_that_is_stopped_goes_on_from_its_last_batch_after_other_calls(model, fresh):
+    with pytest.raises(Stopped):
+        model.read(about("?"), StopInBatch(256).watch())
+    model.score(worked("Request: x"), NESTED, Watch())
+    model.write(Prompt((Message("user", "A one-off"),)), 3, Watch())
+    with pytest.raises(Stopped):
+        model.read(about("?"), StopInBatch(128).watch())
+    model.write(about("Who?", material="Gathered " + MATERIAL[:99], lasting=False), 3, Watch())
+    assert model.read(about("?"), Watch()).cached_tokens == 384
+    assert_reads_rightly(model, about("Who?"), fresh)
 
 
-def test_a_hybrid_keeps_one_copy_of_the_material_however_many_calls_follow(toy):
+def test_the_cache_grows_with_the_tokens_and_loses_none(model, fresh):
+    assert model.prefixes.context.capacity == 0
+    short = about("Who?", material=MATERIAL[:150])
+    model.read(short, Watch())
+    before = model.prefixes.context.capacity
+    long = about(MATERIAL * 2 + MATERIAL[:150], material=MATERIAL[:150])
+    assert model.count(long, Watch()) > before
+    assert_reads_rightly(model, long, fresh)
+    assert newly_read(model, short) == 0
+    assert_reads_rightly(model, short, fresh)
+
+
+def test_a_short_batch_that_is_filled_up_to_a_tile_reads_as_it_would_alone(toy, monkeypatch):
+    model, prompt = Llama(toy("llama")), about("Who? " * 2)
+    model.read(prompt, Watch())
+    assert model.prefixes.context._filling(40) == 24
+    filled = model.write(prompt, 6, Watch())
+    monkeypatch.setattr(type(model.prefixes.context), "_filling", lambda context, count: 0)
+    assert Llama(toy("llama")).write(prompt, 6, Watch()).text == filled.text
+
+
+@pytest.mark.parametrize("lasting", [True, False])
+def test_snapshots_in_memory_stay_within_their_bound_and_the_latest_are_kept(path, monkeypatch, lasting):
+    def scope(n):
+        return about("?", material=f"{n}{n} {MATERIAL[:150]}", lasting=lasting)
+
+    sizing = Llama(path)
+    sizing.read(scope(0), Watch())
+    bound = int(3.5 * sizing.prefixes.context.snapshot_bytes)
+    monkeypatch.setattr(prefixes, "SHORT_LIVED_BYTES", bound)
+    monkeypatch.setattr(machine, "memory", lambda: 12 * bound)
+    model = Llama(path)
+    for n in [1, 2, 3, 1, 4, 5]:
+        model.read(scope(n), Watch())
+    assert [newly_read(model, scope(n)) > 0 for n in (4, 1, 5, 2)] == [False, False, False, True]
+
+
+def test_a_hybrid_keeps_no_copy_of_the_material_and_few_bookmarks_however_many_calls_follow(toy):
     model = Llama(toy())
     for n in range(6):
         model.score(about("Which?", " ab1" * n), NESTED, Watch())
-    [snapshot] = model.context._snapshots.values()
-    assert sum(map(len, model.context._bookmarks.values())) < len(snapshot) / 3
+        model.score(worked(f"Request: {n}"), NESTED, Watch())
+    model.write(about("Who?"), 2, Watch())
+    assert not model.prefixes._without_disk
+    assert len(model.prefixes.context._bookmarks) == 2

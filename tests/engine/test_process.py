@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from threading import Event, Timer
 
 import psutil
@@ -205,3 +206,61 @@ def test_a_bug_in_the_child_is_named_without_the_prompt(meddled):
 def test_a_child_that_cannot_start_is_not_blamed_on_memory(meddled, code, message):
     with pytest.raises(ModelError, match=message):
         meddled(code).window(Watch())
+
+
+WITH_A_GPU = """
+import os, llama_cpp
+from qera_desktop.engine import gpu
+gpu.back_end = lambda: "CUDA"
+def devices():
+    {trouble}
+    return [gpu.Device("Card", 1 << 34)]
+gpu.devices = devices
+"""
+
+
+def test_a_gpu_that_works_is_named_once_the_model_is_loaded(meddled):
+    model = meddled(WITH_A_GPU.format(trouble=""))
+    assert (model.runs_on, model.notices) == ("", ())
+    assert model.seconds_to_read(1000, Watch()) > 0
+    assert (model.runs_on, model.notices) == ("Card (CUDA)", ())
+
+
+@pytest.mark.parametrize(
+    "trouble",
+    [
+        "os._exit(134)",
+        "llama_cpp.llama_model_load_from_file = lambda *_: None",
+        "llama_cpp.llama_init_from_model = lambda *_: None",
+        "llama_cpp.llama_decode = lambda *_: -3",
+        "llama_cpp.llama_decode = lambda *_: os._exit(139)",
+    ],
+)
+def test_a_gpu_that_fails_or_crashes_gives_way_to_the_cpu_with_a_message(meddled, toy, trouble):
+    model = meddled(WITH_A_GPU.format(trouble=trouble))
+    assert model.window(Watch()) == WINDOW
+    assert model.write(HELLO, 5, Watch()) == Llama(toy()).write(HELLO, 5, Watch())
+    assert model.notices == ("The model failed on the GPU (CUDA), so it runs on the CPU.",)
+    assert model.runs_on.startswith("the CPU")
+
+
+def test_a_gpu_that_has_worked_is_not_given_up_for_one_crash(meddled):
+    model = meddled(WITH_A_GPU.format(trouble=""))
+    model.write(HELLO, 5, Watch())
+    child = child_of(model)
+    with pytest.raises(ModelError, match="stopped unexpectedly"):
+        write_long(model, Watch(on_reading=lambda done, total: has_ended(child) or child.kill()))
+    model.window(Watch())
+    assert (model.runs_on, model.notices) == ("Card (CUDA)", ())
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="The stand-in for a bundle is a script.")
+def test_a_frozen_bundle_is_its_own_model_process(toy, tmp_path, monkeypatch):
+    bundle = tmp_path / "qera"
+    code = "from qera_desktop.engine.worker import serve_if_asked; serve_if_asked(); exit(2)"
+    bundle.write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{code}" "$@"')
+    bundle.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(bundle))
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    with closing(ModelProcess(toy())) as model:
+        assert model.window(Watch()) == WINDOW

@@ -1,0 +1,74 @@
+"""Loads a GGUF file, onto the graphics devices as far as they have room."""
+
+import ctypes
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import llama_cpp
+
+from qera_desktop.engine import gpu, machine
+from qera_desktop.engine.settings import Settings, Shape
+from qera_desktop.engine.wire import BackEndError
+from qera_desktop.errors import ModelError, Stopped
+
+_NO_DEVICES = (ctypes.c_void_p * 1)()
+
+
+@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
+def _silent(level: int, text: bytes, data: object) -> None:
+    """llama.cpp's log can hold prompt text."""
+
+
+class Weights:
+    def __init__(self, path: Path, stop: Event, use_gpu: bool) -> None:
+        try:
+            path.open("rb").close()
+        except OSError as error:
+            raise ModelError(f"{path} could not be opened: {error.strerror}. Choose another model.") from error
+        self._path, self._stop = path, stop
+        llama_cpp.llama_log_set(_silent, None)
+        llama_cpp.llama_backend_init()
+        back_end = gpu.back_end() if use_gpu else ""
+        devices = gpu.devices() if back_end else []
+        layers = self._layers_that_fit(devices) if devices else 0
+        self.model = self._load(layers)
+        shape = Shape.of(self.model)
+        self.settings = Settings(shape, shape.window, machine.cores(), layers)
+        self.runs_on = f"the CPU ({self.settings.threads} core{'s' * (self.settings.threads > 1)})"
+        self.notices: tuple[str, ...] = ()
+        names = " and ".join(device.name for device in devices)
+        if layers > shape.layers:
+            self.runs_on = f"{names} ({back_end})"
+        elif layers:
+            self.runs_on = f"{names} ({back_end}, {layers} of {shape.layers + 1} layers) and {self.runs_on}"
+        elif back_end:
+            reason = f"{names} has too little free memory" if devices else f"No {back_end} device was found"
+            self.notices = (f"{reason}, so the model runs on the CPU.",)
+
+    def free(self) -> None:
+        llama_cpp.llama_model_free(self.model)
+
+    def _layers_that_fit(self, devices: list[gpu.Device]) -> int:
+        outline = self._load(0, no_alloc=True, load_mode=llama_cpp.LLAMA_LOAD_MODE_NONE)
+        shape = Shape.of(outline)
+        llama_cpp.llama_model_free(outline)
+        return shape.layers_that_fit(sum(device.free_bytes for device in devices))
+
+    def _load(self, gpu_layers: int, **changes: Any) -> Any:
+        settings = llama_cpp.llama_model_default_params()
+        settings.n_gpu_layers = gpu_layers
+        if not gpu_layers:
+            # llama.cpp would still send large batches to any device that it knows.
+            settings.devices = ctypes.addressof(_NO_DEVICES)
+        settings.progress_callback = llama_cpp.llama_progress_callback(lambda fraction, data: not self._stop.is_set())
+        for name, value in changes.items():
+            setattr(settings, name, value)
+        if model := llama_cpp.llama_model_load_from_file(bytes(self._path), settings):
+            return model
+        if self._stop.is_set():
+            raise Stopped
+        raise BackEndError(
+            f"{self._path.name} could not be loaded: it is damaged, too large for this machine, or of a kind that "
+            "this version does not know. Download it again or choose another model."
+        )
