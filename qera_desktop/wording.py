@@ -64,7 +64,9 @@ def verdict(answer: Answer) -> tuple[Status, str]:
     """How the answer stands as a whole."""
     not_found = "No answer found" * answer.not_found
     if not answer.checked:
-        return "not_checked", dotted("Quick answer, not checked" if answer.mode == "draft" else "Not checked", not_found)
+        return "not_checked", dotted(
+            "Quick answer, not checked" if answer.mode == "draft" else "Not checked", not_found
+        )
     clean = not answer.unsupported and all(each.status == "met" for each in answer.requirements)
     return "met" if clean else "partly", dotted("Checked", met_share(answer, "requirement"), not_found)
 
@@ -125,7 +127,10 @@ def repair_verdict(repair: Repair) -> str:
 
 def repair_sides(repair: Repair, before: str, after: str) -> list[tuple[str, str]]:
     """Names `before` and `after`, which are the repair's two texts in any form. An empty side is left out."""
-    sides = [("Before" if repair.after else "Taken out", before), ("After" if repair.before else "Added at the end", after)]
+    sides = [
+        ("Before" if repair.after else "Taken out", before),
+        ("After" if repair.before else "Added at the end", after),
+    ]
     return [side for side, text in zip(sides, (repair.before, repair.after), strict=True) if text]
 
 

@@ -21,17 +21,20 @@ _HERE = Path(__file__).parent
 def web_page(document: Document) -> str:
     style = (_HERE / "page.css").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    return environment.from_string((_HERE / "page.html").read_text(encoding="utf-8")).render(
-        document=document,
-        style=style,
-        style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-        wording=wording,
-        when=describe_time,
-        difference=difference,
-        answer_html=_answer,
-        draft_html=lambda answer: answer_html(answer.draft, {}, (), _link),
-        bars=_bars,
-    ) + "\n"
+    return (
+        environment.from_string((_HERE / "page.html").read_text(encoding="utf-8")).render(
+            document=document,
+            style=style,
+            style_hash=b64encode(sha256(style.encode()).digest()).decode(),
+            wording=wording,
+            when=describe_time,
+            difference=difference,
+            answer_html=_answer,
+            draft_html=lambda answer: answer_html(answer.draft, {}, (), _link),
+            bars=_bars,
+        )
+        + "\n"
+    )
 
 
 def _answer(answer: Answer, turn: int) -> str:

@@ -1,7 +1,6 @@
 """Saved conversations. Each answer is kept whole, as JSON."""
 
 import re
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -11,13 +10,13 @@ from msgspec import Struct
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
+from qera_desktop.library.spelling import fold
 from qera_desktop.records import Scope
 
 _TITLE_LENGTH = 80
 _COPY = "Copy of "
 _LEAD, _EXCERPT = 12, 100
 """How many characters an excerpt has before the word that was found, and in all."""
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _MARKDOWN = re.compile(r" ?\[\d+\]|\*\*|`")
 
 
@@ -53,12 +52,13 @@ class Conversations:
 
     def search(self, text: str) -> list[Match]:
         """The conversations whose title, questions and answers hold every word, whatever its case and accents."""
-        words, matches = _plain(text).split(), []
-        for each in self.all():
-            missing = {word for word in words if word not in _plain(each.title)}
+        words, matches = fold(text).split(), []
+        for each in self.all() if words or not text.strip() else ():
+            title = fold(each.title)
+            missing = {word for word in words if word not in title}
             turn, excerpt, most = None, "", 0
             for at, said in enumerate(self._said(each.id)):
-                plain = _plain(said)
+                plain = fold(said)
                 found = [word for word in words if word in plain]
                 missing.difference_update(found)
                 if len(found) > most:
@@ -155,13 +155,9 @@ def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def _plain(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
-
-
 def _around(text: str, plain_position: int) -> str:
     # Folding changes a text's length, so the place is sought in the text as it was written.
-    at = bisect_left(range(len(text)), plain_position, key=lambda end: len(_plain(text[:end])))
+    at = bisect_left(range(len(text)), plain_position, key=lambda end: len(fold(text[:end])))
     start = text.find(" ", at - _LEAD, at) + 1 or at if at > _LEAD else 0
     return "…" * bool(start) + " ".join(text[start : start + _EXCERPT].split()) + "…" * (start + _EXCERPT < len(text))
 

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from math import ceil
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QPainter, QPaintEvent, QTextCursor
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QTextBrowser
 
 from qera_desktop.ui.dialogs import confirm_link
 from qera_desktop.ui.markdown import CITATION, LINK
 from qera_desktop.ui.theme import SMALL, colors
+
+_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class RichText(QTextBrowser):
@@ -60,6 +62,13 @@ class RichText(QTextBrowser):
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange:
             self._render()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # It has nothing to scroll itself, so these keys are for the page that it is on.
+        if event.key() in _SCROLLING_KEYS:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)

@@ -26,13 +26,14 @@ class Pipeline:
 
     def __init__(self):
         self.steps, self.calls = Queue(), []
+        self.when_stopped = None
 
     def feed(self, *steps):
         for step in steps:
             self.steps.put(step)
 
-    def __call__(self, question, earlier, library, scope, model, mode, on_event, stop, today):
-        self.calls.append({"question": question, "earlier": earlier, "scope": scope, "mode": mode})
+    def __call__(self, question, earlier, access, scope, model, mode, on_event, stop, today):
+        self.calls.append({"question": question, "earlier": earlier, "scope": scope, "mode": mode, "way": access.way})
         while not stop.is_set():
             try:
                 step = self.steps.get(timeout=0.01)
@@ -43,7 +44,9 @@ class Pipeline:
             if isinstance(step, Answer):
                 return step
             on_event(step)
-        raise Stopped
+        if self.when_stopped is None:
+            raise Stopped
+        return self.when_stopped
 
 
 def plain(question, text, **more):

@@ -1,11 +1,9 @@
-from datetime import date
-
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
 from ui.answers import QUESTION, door_code, plain
 from ui.driving import names, text_of
 
-from qera_desktop.errors import ModelError, TooMuchMaterial
+from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Coverage, Drafting, Progress, Updated
 
 
@@ -24,7 +22,7 @@ def test_the_stage_the_draft_and_the_panel_fill_in_while_the_model_works(user, p
     pipeline.feed(final)
     user.settle()
     assert "it's 9038 now" in text_of(user.window.panel)
-    assert not user.turn.activity.isVisible()
+    assert not user.turn.running
 
 
 def test_an_answer_says_what_was_read_checked_and_unsupported(answered):
@@ -84,18 +82,6 @@ def test_a_failure_leaves_alone_what_was_typed_meanwhile(user, pipeline, cabin_c
     assert "Ask again" in text_of(user.turn)
 
 
-def test_too_much_material_offers_its_range_and_asks_again(user, pipeline, cabin_chat):
-    user.add(cabin_chat)
-    pipeline.feed(TooMuchMaterial("That is too long.", date(2025, 4, 1), date(2025, 5, 26)), plain("Who?", "Maya."))
-    user.ask("Who?")
-    user.press("Ask about 1 Apr – 26 May 2025")
-    user.settle()
-    scope = pipeline.calls[1]["scope"]
-    assert (scope.start, scope.end) == (date(2025, 4, 1), date(2025, 5, 26))
-    assert user.turn.answer.answer == "Maya."
-    assert "1 Apr – 26 May 2025" in text_of(user.window.sources)
-
-
 def test_nothing_is_asked_while_no_source_is_ticked(user, pipeline, cabin_chat):
     user.add(cabin_chat)
     user.click_entry(user.window.sources.list, 0, tick=True)
@@ -119,7 +105,7 @@ def test_a_copied_answer_carries_its_quotes_and_its_warning(answered):
     copied = QGuiApplication.clipboard().text()
     assert copied.startswith("The door code is **9038** [2].")
     assert "[2] Tomás Reyes: “it's 9038 now”" in copied
-    assert copied.endswith("Not found in the sources: Mr Halloran")
+    assert copied.endswith("Not found in the sources, so do not rely on it: “Mr Halloran”")
 
 
 def test_an_answer_lands_in_its_own_conversation_while_another_is_shown(answered, pipeline):

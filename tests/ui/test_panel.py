@@ -5,14 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QApplication
 from ui.answers import distances, plain
 from ui.driving import highlighted, plain_text, shown, text_of
 
 from qera_desktop.library.tallies import run_query
 from qera_desktop.library.tallies.query import Group, Key, Query
+from qera_desktop.markup import difference
 from qera_desktop.records import Scope
 from qera_desktop.ui.panel.groups import Chart, GroupTable
-from qera_desktop.ui.panel.repairs import difference
 
 
 def test_the_panel_says_each_status_removal_correction_and_rejection_in_words(answered):
@@ -73,7 +74,7 @@ def test_a_citation_reaches_the_last_of_many_quotes(answered, pipeline):
     pipeline.feed(plain("All?", "The last [70].", evidence=tuple(replace(first, number=at) for at in range(1, 71))))
     user.ask("All?")
     user.click(user.turn.text.viewport(), dict(user.turn.text.citations())[70].center().toPoint())
-    user.wait(user.quote(70).hasFocus)
+    user.wait(lambda: QApplication.focusWidget().accessibleName().startswith("Quote 70"))
     assert not user.quote(70).visibleRegion().isEmpty()
 
 

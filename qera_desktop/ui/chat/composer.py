@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QTextEdit
 
@@ -15,21 +15,24 @@ _MATERIAL_LINES, _MATERIAL_CHARACTERS = 8, 1500
 """A paste as large as this is more likely a chat or a log than a question."""
 
 
-class QuestionBox(QTextEdit):
-    entered = Signal()
-    focused = Signal(bool)
-    material_pasted = Signal(QMimeData)
+class TypingBox(QTextEdit):
+    """Plain text that grows to a few lines. Enter sends it."""
 
-    def __init__(self) -> None:
+    entered = Signal()
+
+    def __init__(self, name: str) -> None:
         super().__init__()
         self.setProperty("look", "reading")
-        self.setAccessibleName("Question")
-        self.setPlaceholderText("Ask about your chats and logs")
+        self.setAccessibleName(name)
         self.setAcceptRichText(False)
         self.setAcceptDrops(False)
         self.setTabChangesFocus(True)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._fit()
+
+    @property
+    def question(self) -> str:
+        return self.toPlainText().strip()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in ENTER_KEYS:
@@ -38,6 +41,19 @@ class QuestionBox(QTextEdit):
             self.insertPlainText("\n")
         else:
             self.entered.emit()
+
+    def _fit(self) -> None:
+        line = self.fontMetrics().lineSpacing()
+        self.setFixedHeight(max(line + 10, min(ceil(self.document().size().height()) + 2, line * _MOST_LINES + 10)))
+
+
+class QuestionBox(TypingBox):
+    focused = Signal(bool)
+    material_pasted = Signal(QMimeData)
+
+    def __init__(self) -> None:
+        super().__init__("Question")
+        self.setPlaceholderText("Ask about your chats and logs")
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -68,21 +84,19 @@ class QuestionBox(QTextEdit):
         dialog.offer("Import as a source", lambda: self.material_pasted.emit(material), default=True)
         dialog.open()
 
-    def _fit(self) -> None:
-        line = self.fontMetrics().lineSpacing()
-        self.setFixedHeight(max(line + 10, min(ceil(self.document().size().height()) + 2, line * _MOST_LINES + 10)))
-
 
 class Composer(QFrame):
     asked = Signal(str)
     stopped = Signal()
+    typing_began = Signal()
+    """The user has begun a question, or begun to change one that was put in the box."""
     mode_changed = Signal(str)
 
     def __init__(self, mode: Mode) -> None:
         super().__init__()
         self.setProperty("look", "composer")
         self.mode = mode
-        self._running = False
+        self._running = self._typing = False
         self.box, self._scope = QuestionBox(), Line(look="small")
         self._ask, self._stop = button("Ask", self._submit, "primary"), button("Stop", self.stopped.emit)
         self._modes: dict[Mode, QPushButton] = {}
@@ -93,17 +107,19 @@ class Composer(QFrame):
         self.setFocusProxy(self.box)
         self.box.entered.connect(self._submit)
         self.box.focused.connect(lambda focused: set_active(self, focused))
-        self.box.textChanged.connect(lambda: self._ask.setEnabled(bool(self.question)))
+        self.box.textChanged.connect(self._follow_typing)
         self._ask.setEnabled(False)
         self._stop.hide()
 
     @property
     def question(self) -> str:
-        return self.box.toPlainText().strip()
+        return self.box.question
 
     def set_question(self, question: str) -> None:
-        self.box.clear()
-        self.box.insertPlainText(question)
+        with QSignalBlocker(self):
+            self.box.clear()
+            self.box.insertPlainText(question)
+        self._typing = False
 
     def show_scope(self, scope: str) -> None:
         self._scope.setText(scope)
@@ -127,8 +143,15 @@ class Composer(QFrame):
         choice.setCheckable(True)
         choice.setChecked(mode == self.mode)
         choice.setToolTip(meaning)
+        choice.setAccessibleDescription(meaning)
         self._modes[mode] = choice
         return choice
+
+    def _follow_typing(self) -> None:
+        was_typing, self._typing = self._typing, bool(self.question)
+        self._ask.setEnabled(self._typing)
+        if self._typing and not was_typing:
+            self.typing_began.emit()
 
     def _submit(self) -> None:
         if self.question and not self._running:

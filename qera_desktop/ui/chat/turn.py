@@ -1,128 +1,160 @@
 """One question and its answer, from the first stage to the last word."""
 
 from collections.abc import Callable, Mapping
+from time import perf_counter
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QFontMetrics, QGuiApplication, QMouseEvent
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.pipeline.results import Answer, Progress
-from qera_desktop.ui import parts
+from qera_desktop.markup import cited_in
+from qera_desktop.pipeline.results import Answer, about_as_long_as
+from qera_desktop.records import Scope
+from qera_desktop.ui.chat.question import Question
+from qera_desktop.ui.chat.toast import Toast, announce
+from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.markdown import to_html
-from qera_desktop.ui.parts import Activity, Item, Text, beside, button, card, column, frame, refill, row
+from qera_desktop.ui.parts import Item, Text, beside, button, card, column, frame, icon_button, refill, row, set_active
 from qera_desktop.ui.rich_text import RichText
-from qera_desktop.ui.theme import READING, scaled
-from qera_desktop.ui.wording import STAGES, about_model, dotted, met_share
+from qera_desktop.wording import about_model, cautions, dotted, verdict
 
 _REDRAW_MS = 60
+_REST = 5
+"""After drawing a draft, the window rests this many times as long, and leaves the processor to the model."""
 
 
 class Turn(QWidget):
     chosen = Signal()
+    ended = Signal()
+    rest_wanted = Signal()
+    export_wanted = Signal(QPoint)
 
-    def __init__(self, answer: Answer, running: bool = False) -> None:
+    def __init__(self, answer: Answer, scope: Scope, under_way: UnderWay | None = None) -> None:
+        """A turn with something `under_way` has no answer yet."""
         super().__init__()
-        self.answer, self.running = answer, running
+        self.answer, self.scope, self.under_way = answer, scope, under_way
+        self.answered = False
         self._draft = ""
-        self.text, self.activity = RichText("Answer", look="reading"), Activity()
-        self._ending = column(spacing=6)
-        self._reply = frame(column(self.text, self.activity, self._ending, spacing=4, margins=(12, 10, 12, 8)), "turn")
-        asked = row(None, _bubble(answer.question), spacing=0)
-        asked.setStretch(1, 6)
-        self.setLayout(column(asked, self._reply, spacing=6))
+        self._offer: _Offer | None = None
+        self.question, self.text = Question(answer.question), RichText("Answer", look="reading")
+        self._ending = column(spacing=8)
+        self._reply = frame(column(self.text, self._ending, spacing=4, margins=(12, 10, 12, 8)), "turn")
+        self.setLayout(column(self.question, self._reply, spacing=6))
         # A fast model writes more often than is worth laying out.
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show_text)
-        self.activity.report("Starting the model")
-        self.show_answer(answer, running)
+        if under_way is None:
+            self.finish(answer)
+        else:
+            refill(self._ending, under_way)
+            self.text.hide()
 
-    def show_progress(self, progress: Progress) -> None:
-        self.activity.report(STAGES[progress.stage], progress.done, progress.total)
+    @property
+    def running(self) -> bool:
+        return self.under_way is not None
 
     def show_draft(self, text: str) -> None:
         self._draft = text
         if not self._redraw.isActive():
             self._redraw.start()
 
-    def show_answer(self, answer: Answer, running: bool) -> None:
-        self.answer, self.running = answer, running
-        if answer.answer or answer.draft or not running:
-            self._draft = ""
-        self._show_text()
-        self.activity.setVisible(running)
-        if not running:
-            refill(self._ending, *self._cautions(), self._footer())
+    def show_so_far(self, answer: Answer) -> None:
+        self.answer = answer
+        if self.under_way is not None:
+            self.under_way.show_findings(() if answer.answer or answer.draft else answer.evidence)
+        self.show_draft("" if answer.answer or answer.draft else self._draft)
 
-    def show_failure(self, error: QeraError, remedies: Mapping[str, Callable[[], object]]) -> None:
+    def finish(self, answer: Answer) -> None:
+        self.answer, self.answered, self._draft = answer, True, ""
+        self._show_text()
+        items: list[Item] = []
+        if texts := cautions(answer):
+            items.append(card(*(beside("warning", Text(text, "note")) for text in texts), look="caution"))
+        items.append(self._footer())
+        if (seconds := answer.coverage.seconds_for_the_rest) is not None:
+            self._offer = _Offer(answer.coverage.way == "everything", seconds, self.rest_wanted.emit)
+            items.append(self._offer)
+        self._end(dotted("The answer is ready", verdict(answer)[1], *texts), *items)
+
+    def fail(self, error: QeraError, remedies: Mapping[str, Callable[[], object]]) -> None:
         """The first remedy is the one to recommend."""
-        self.running = False
-        self._redraw.stop()
-        self.activity.hide()
         self.text.hide()
         stopped = isinstance(error, Stopped)
         buttons = [
             button(name, act, "" if at or stopped else "primary") for at, (name, act) in enumerate(remedies.items())
         ]
-        message = Text("Stopped before there was an answer." if stopped else str(error))
-        content = beside("info" if stopped else "warning", message, row(*buttons, None), spacing=8)
-        refill(self._ending, card(content, look="card" if stopped else "caution"))
+        message = "Stopped before there was an answer." if stopped else str(error)
+        content = beside("info" if stopped else "warning", Text(message), row(*buttons, None), spacing=8)
+        self._end(message, card(content, look="card" if stopped else "caution"))
 
     def set_outlined(self, outlined: bool) -> None:
-        parts.set_active(self._reply, outlined)
+        set_active(self._reply, outlined)
+
+    def set_place(self, *, latest: bool, repeated: bool, busy: bool) -> None:
+        """`repeated`: the next turn asks the same again. `busy`: a question is running, here or elsewhere."""
+        self.question.set_editable(self.answered and not busy)
+        if self._offer is not None:
+            self._offer.setVisible(not repeated)
+            self._offer.set_place(latest, busy)
 
     def copy(self) -> None:
-        """Copies the answer with the quotes that it cites, which its numbers would otherwise lack."""
+        """Copies the answer with the quotes that it cites, which its numbers would otherwise lack, and its cautions."""
         answer = self.answer
-        cited = {number for number, _ in self.text.citations()}
+        cited, partly_read = cited_in(answer.answer), answer.coverage.seconds_for_the_rest is not None
         quotes = {
             each.number: f"[{each.number}] {each.sender or each.source}: “{each.quote}”"
-            for each in answer.evidence
+            for each in sorted(answer.evidence, key=lambda each: each.number)
             if each.number in cited
         }
-        missing = f"Not found in the sources: {', '.join(answer.unsupported)}" if answer.unsupported else ""
-        blocks = (answer.answer, "\n".join(quotes.values()), missing)
+        notes = [*cautions(answer), *[f"{answer.how_much_was_read}."] * partly_read]
+        blocks = (answer.answer, "\n".join(quotes.values()), "\n".join(notes))
         QGuiApplication.clipboard().setText("\n\n".join(block for block in blocks if block))
+        Toast(self, "Copied the answer with its quotes" if quotes else "Copied the answer")
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()
 
+    def _end(self, news: str, *items: Item) -> None:
+        was_running, self.under_way = self.running, None
+        self._redraw.stop()
+        refill(self._ending, *items)
+        if was_running:
+            announce(self, news)
+            self.ended.emit()
+
     def _show_text(self) -> None:
-        answer = self.answer
+        answer, began = self.answer, perf_counter()
         text = self._draft or answer.answer or answer.draft
         self.text.setVisible(bool(text))
         self.text.show_html(to_html(text, {each.number for each in answer.evidence}, answer.unsupported))
-
-    def _cautions(self) -> list[Item]:
-        texts = list(self.answer.notices)
-        if self.answer.unsupported:
-            phrases = ", ".join(f"“{phrase}”" for phrase in self.answer.unsupported)
-            texts.insert(0, f"Not found in the sources, so do not rely on it: {phrases}")
-        return [card(*(beside("warning", Text(text, "note")) for text in texts), look="caution")] if texts else []
+        self._redraw.setInterval(max(_REDRAW_MS, round(1000 * _REST * (perf_counter() - began))))
 
     def _footer(self) -> Item:
-        answer = self.answer
-        if not answer.checked:
-            symbol, verdict = "not_checked", "Not checked" if answer.mode == "full" else "Quick answer, not checked"
-        else:
-            clean = not answer.unsupported and all(each.status == "met" for each in answer.requirements)
-            share = met_share(answer).replace(
-                " met", " requirements met" if len(answer.requirements) > 1 else " requirement met"
-            )
-            symbol, verdict = "met" if clean else "partly", dotted("Checked", share)
-        verdict = dotted(verdict, "No answer found" * answer.not_found)
-        made_by = dotted(answer.how_much_was_read, about_model(answer.model))
-        footer = beside(symbol, Text(verdict, "label"), Text(made_by, "small"), spacing=0)
-        footer.addWidget(parts.icon_button("copy", "Copy answer", self.copy), 0, Qt.AlignmentFlag.AlignTop)
+        status, words = verdict(self.answer)
+        made_by = dotted(self.answer.how_much_was_read, about_model(self.answer.model))
+        footer = beside(status, Text(words, "label"), Text(made_by, "small"), spacing=0)
+        export = icon_button(
+            "export", "Export", lambda: self.export_wanted.emit(export.mapToGlobal(export.rect().bottomLeft()))
+        )
+        buttons = row(icon_button("copy", "Copy answer", self.copy), export, spacing=0)
+        footer.addLayout(buttons)
+        footer.setAlignment(buttons, Qt.AlignmentFlag.AlignTop)
         return footer
 
 
-def _bubble(question: str) -> QWidget:
-    text = Text(question, "reading")
-    bubble = frame(row(text, margins=(14, 9, 14, 9)), "bubble")
-    bubble.setMaximumWidth(QFontMetrics(scaled(text.font(), READING)).size(0, question).width() + 32)
-    copy = QAction("Copy question", bubble)
-    copy.triggered.connect(lambda: QGuiApplication.clipboard().setText(question))
-    bubble.addAction(copy)
-    bubble.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-    return bubble
+class _Offer(QWidget):
+    """The way from an answer that read a part of its scope to one that reads it all."""
+
+    def __init__(self, begun: bool, seconds: float, pressed: Callable[[], object]) -> None:
+        super().__init__()
+        self._button = button(
+            f"{'Go on reading' if begun else 'Read everything'} ({about_as_long_as(seconds)})", pressed
+        )
+        self._about = "Goes on from where it stopped." if begun else "Answers again from all of it, and can be stopped."
+        self._note = Text(self._about, "small")
+        self.setLayout(column(row(self._button, None), self._note, spacing=4, margins=(24, 0, 0, 4)))
+
+    def set_place(self, latest: bool, busy: bool) -> None:
+        self._button.setEnabled(not busy)
+        self._note.setText(self._about + " The answer goes into a copy of the conversation up to here." * (not latest))

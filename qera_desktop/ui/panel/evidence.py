@@ -3,10 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
+from qera_desktop import wording
 from qera_desktop.pipeline.results import Answer, Evidence
-from qera_desktop.ui.panel.section import aside, removals
-from qera_desktop.ui.parts import Item, Line, Pressable, Text, beside, column, number, row, tooltip
-from qera_desktop.ui.wording import dotted, moment
+from qera_desktop.ui.panel.section import Card, aside, removals
+from qera_desktop.ui.parts import Item, Line, Pressable, Text, beside, column, frame, number, row, tooltip
+from qera_desktop.ui.wording import moment
+from qera_desktop.wording import dotted
 
 
 class Quote(Pressable):
@@ -15,11 +19,11 @@ class Quote(Pressable):
         corrected = evidence.replaced_by is not None
         heading = row(number(evidence.number), Line(who, "strong"), None, Line(when, "small"), spacing=6)
         items: list[Item] = [heading, Text(f"“{evidence.quote}”", "muted" if corrected else "")]
-        value = "" if evidence.value is None else f"Value: {evidence.value:f} {evidence.unit}".strip()
-        if details := dotted(evidence.source if name_source and evidence.sender else "", value):
+        if details := dotted(
+            evidence.source if name_source and evidence.sender else "", wording.quoted_value(evidence)
+        ):
             items.append(Text(details, "small"))
-        correction = f"Corrected later: see quote {evidence.replaced_by}" if corrected else ""
-        if correction:
+        if correction := wording.correction(evidence):
             items.append(beside("warning", Text(correction, "label")))
         super().__init__(
             column(*items, spacing=4, margins=(12, 10, 12, 10)),
@@ -31,22 +35,19 @@ class Quote(Pressable):
         self.setToolTip(tooltip(f"Open in {evidence.source}"))
 
 
-def evidence_cards(answer: Answer, opened: Callable[[Evidence], object]) -> Iterator[Item]:
+def evidence_cards(answer: Answer, opened: Callable[[Evidence], object]) -> Iterator[Card]:
     several = len({each.source_id for each in answer.evidence}) > 1
     if answer.evidence:
-        yield aside("These words are in the source. Whether they support the answer is for you to judge.")
-    for need in answer.needs:
-        quoted = [each for each in answer.evidence if each.need == need.id]
-        if not quoted and answer.tallies and need.kind in ("count", "compute"):
-            continue  # Its tally has the rows.
-        yield aside(need.question, "label")
-        yield from (Quote(each, several, opened) for each in quoted)
-        if not quoted:
-            yield aside("No quotes.")
-        if not need.complete:
-            yield beside("warning", Text("This list may be incomplete.", "note"))
-    needs = {need.id for need in answer.needs}
-    if others := [each for each in answer.evidence if each.need not in needs]:
-        yield aside("Cited in the answer", "label")
-        yield from (Quote(each, several, opened) for each in others)
-    yield from removals("Rejected findings", answer.rejected_findings)
+        yield partial(aside, wording.ABOUT_QUOTES)
+    for heading, quotes, complete in wording.quotes_by_need(answer):
+        yield partial(aside, heading, "label")
+        yield from (partial(Quote, each, several, opened) for each in quotes)
+        if not quotes:
+            yield partial(aside, "No quotes.")
+        if not complete:
+            yield partial(_incomplete)
+    yield from removals(wording.REJECTED_FINDINGS, answer.rejected_findings)
+
+
+def _incomplete() -> QWidget:
+    return frame(beside("warning", Text(wording.INCOMPLETE, "note")))

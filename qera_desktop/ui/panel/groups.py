@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QRectF, Qt
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QObject, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
@@ -21,10 +21,13 @@ class Chart(QWidget):
         super().__init__()
         self._groups, self._chosen = groups, chosen
         self._values = [float(group.value or 0) for group in groups]
-        self.setFixedHeight(96)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMouseTracking(True)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setAccessibleName(f"Chart of the {len(groups)} groups in the table below")
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 6 * self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, step = colors(), self.width() / len(self._groups)
@@ -83,9 +86,15 @@ class GroupTable(Table):
         header.setResizeContentsPrecision(100)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        header.setFixedHeight(self.rowHeight(0))
-        self.setFixedHeight(self.rowHeight(0) * (min(len(groups), _VISIBLE_ROWS) + 1))
         self.clicked.connect(self._choose)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Polish, QEvent.Type.FontChange) and self.model() is not None:
+            height = self.fontMetrics().height() + 12
+            self.verticalHeader().setDefaultSectionSize(height)
+            self.horizontalHeader().setFixedHeight(height)
+            self.setFixedHeight(height * (min(len(self._groups), _VISIBLE_ROWS) + 1))
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER_KEYS and self.currentIndex().isValid():

@@ -1,16 +1,18 @@
 """Requirements, tallies, evidence and repairs for the selected answer."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame
+from functools import partial
 
-from qera_desktop.pipeline.results import Answer, Evidence
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QWidget
+
+from qera_desktop.pipeline.results import Answer, Evidence, Stage
 from qera_desktop.ui.panel.evidence import Quote, evidence_cards
 from qera_desktop.ui.panel.repairs import repair_cards
 from qera_desktop.ui.panel.requirements import requirement_cards
 from qera_desktop.ui.panel.section import Section
 from qera_desktop.ui.panel.tallies import tally_cards
-from qera_desktop.ui.parts import Line, bar, column, row, scrolling, set_active
-from qera_desktop.ui.wording import STAGES, counted, met_share
+from qera_desktop.ui.parts import Line, bar, column, frame, row, scrolling, set_active
+from qera_desktop.wording import STAGES, accepted_share, counted, met_share
 
 _LAYOUT_MS = 20
 
@@ -18,6 +20,7 @@ _LAYOUT_MS = 20
 class Panel(QFrame):
     quote_opened = Signal(object)
     tally_opened = Signal(object, object)
+    tally_exported = Signal(object, bool)
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,6 +28,9 @@ class Panel(QFrame):
         self.setAccessibleName("Behind the answer")
         self.setMinimumWidth(290)
         self._question = ""
+        # Cards are told apart by their arguments, so these must stay the same objects.
+        self._open_quote = partial(self.quote_opened.emit)
+        self._open_tally, self._export_tally = partial(self.tally_opened.emit), partial(self.tally_exported.emit)
         self._requirements, self._tallies = Section("Requirements"), Section("Tallies")
         self._evidence, self._repairs = Section("Evidence"), Section("Repairs")
         self._stages = Section("Time taken", unfolded=False)
@@ -41,52 +47,29 @@ class Panel(QFrame):
 
         waiting = "Not there yet." if running else ""
         self._requirements.fill(
-            (answer.requirements, answer.removed),
-            met_share(answer),
-            lambda: requirement_cards(answer),
-            waiting or "No requirements were drawn up.",
+            met_share(answer), requirement_cards(answer), waiting or "No requirements were drawn up."
         )
         self._tallies.setVisible(bool(answer.tallies or answer.dropped_tallies))
         self._tallies.fill(
-            (answer.tallies, answer.dropped_tallies),
-            "Computed by code" if answer.tallies else "",
-            lambda: tally_cards(answer, self.tally_opened.emit),
+            "Computed by code" if answer.tallies else "", tally_cards(answer, self._open_tally, self._export_tally)
         )
         self._evidence.fill(
-            (answer.evidence, answer.needs, answer.rejected_findings),
             counted(len(answer.evidence), "quote") if answer.evidence else "",
-            lambda: evidence_cards(answer, self.quote_opened.emit),
+            evidence_cards(answer, self._open_quote),
             waiting or "Nothing was quoted.",
         )
-        accepted = sum(repair.accepted for repair in answer.repairs)
         unrepaired = "The check led to no repair." if answer.checked else "Not checked, so nothing was repaired."
-        self._repairs.fill(
-            (answer.repairs, answer.draft, answer.answer),
-            f"{accepted} of {len(answer.repairs)} accepted" if answer.repairs else "",
-            lambda: repair_cards(answer),
-            waiting or unrepaired,
-        )
+        self._repairs.fill(accepted_share(answer), repair_cards(answer), waiting or unrepaired)
         self._stages.setVisible(bool(answer.stages))
-        self._stages.fill(
-            answer.stages,
-            f"{sum(stage.seconds for stage in answer.stages):.1f} s",
-            lambda: [
-                row(
-                    Line(STAGES[stage.name], "small"),
-                    None,
-                    Line(f"{stage.seconds:.1f} s", "note"),
-                    margins=(6, 0, 6, 0),
-                )
-                for stage in answer.stages
-            ],
-        )
+        seconds = sum(stage.seconds for stage in answer.stages)
+        self._stages.fill(_duration(seconds), (partial(_stage, stage) for stage in answer.stages))
 
     def show_quote(self, number: int) -> None:
         """Scrolls to a quote and gives it the focus, so that Enter opens it."""
         self._evidence.unfold()
-        self._evidence.build_all()
-        # The quote has no place until the layout has caught up.
-        QTimer.singleShot(_LAYOUT_MS, self, lambda: self._focus_quote(number))
+        # The quote has no place until it has been made, and the layout has caught up.
+        then = self._focus_quote if self._evidence.complete else self.show_quote
+        QTimer.singleShot(_LAYOUT_MS, self, lambda: then(number))
 
     def mark_quote(self, evidence: Evidence | None) -> None:
         """Shows which quote is open in its source."""
@@ -99,3 +82,13 @@ class Panel(QFrame):
                 quote.setFocus(Qt.FocusReason.OtherFocusReason)
                 self._scroll.ensureWidgetVisible(quote, 0, 80)
                 return
+
+
+def _stage(stage: Stage) -> QWidget:
+    return frame(
+        row(Line(STAGES[stage.name], "small"), None, Line(_duration(stage.seconds), "note"), margins=(6, 0, 6, 0))
+    )
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"

@@ -1,0 +1,60 @@
+"""A question on its way to the assistant. This runs away from the window's thread."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from threading import Event as Flag
+
+from msgspec import Struct
+
+from qera_desktop.assistant import Assistant
+from qera_desktop.errors import QeraError
+from qera_desktop.library.people import who_is_who
+from qera_desktop.pipeline.results import Answer, Event, Mode, Updated, Way
+from qera_desktop.records import Scope
+from qera_desktop.ui.chat.transcript import Saved
+from qera_desktop.wording import with_people
+
+
+class Origin(Struct, frozen=True):
+    """The first turns of a conversation, which a question follows in a copy of them."""
+
+    conversation: int
+    turns: tuple[Saved, ...]
+
+
+class Asking(Struct, frozen=True):
+    question: str
+    scope: Scope
+    mode: Mode
+    way: Way | None = None
+    origin: Origin | None = None
+
+
+def put(
+    assistant: Assistant, asking: Asking, conversation: int | None, on_event: Callable[[Event], None], stop: Flag
+) -> tuple[Answer, int]:
+    """The answer, and how many answers its conversation now has."""
+    saved, people, copy = assistant.conversations, who_is_who(assistant.library), None
+    if asking.origin and asking.origin.turns:
+        conversation = copy = saved.copy(asking.origin.conversation, len(asking.origin.turns))
+
+    def named(event: Event) -> None:
+        on_event(Updated(with_people(event.answer, people)) if isinstance(event, Updated) else event)
+
+    try:
+        answer = assistant.ask(
+            asking.question,
+            scope=asking.scope,
+            mode=asking.mode,
+            way=asking.way,
+            conversation=conversation,
+            on_event=named,
+            stop=stop,
+        )
+    except Exception:
+        # Without its answer, the copy would only repeat its original.
+        if copy is not None:
+            with suppress(QeraError):
+                saved.delete(copy)
+        raise
+    return with_people(answer, people), len(saved.answers(answer.conversation or 0))
