@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import ssl
 from collections.abc import Callable, Iterator
@@ -201,6 +202,7 @@ def _verify(file: RemoteFile, path: Path, stop: Event) -> None:
 def _explain(error: Exception, endpoint: str, file: RemoteFile) -> str:
     # A mirror's address may hold a password.
     host = endpoint.rpartition("://")[2].partition("/")[0].rpartition("@")[2]
+    cause = re.sub(r"^\[(?:Errno|WinError) -?\d+\] ", "", str(error)) or "no reply"
     match error:
         case httpx.HTTPStatusError(response=response):
             return (
@@ -208,8 +210,8 @@ def _explain(error: Exception, endpoint: str, file: RemoteFile) -> str:
                 "Try again later, or use a model file that you already have."
             )
         case httpx.ConnectError() | httpx.ConnectTimeout() | httpx.ProxyError():
-            return f"Could not reach {host}. Check that this computer is online, then try again. ({error})"
+            return f"Could not reach {host} ({cause}). Check that this computer is online, then try again."
         case httpx.UnsupportedProtocol() | httpx.InvalidURL() | ValueError():
             return f"The download settings cannot be used ({error}). Check HF_ENDPOINT and the proxy variables."
         case _:
-            return f"The connection to {host} broke ({error}). Try again: the download resumes where it stopped."
+            return f"The connection to {host} broke ({cause}). Try again: the download resumes where it stopped."

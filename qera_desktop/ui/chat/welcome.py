@@ -55,7 +55,7 @@ class Welcome(QWidget):
             picture("app", 44), column(Text("Ask your chats and logs", "huge"), promise, spacing=0), spacing=14
         )
         heading.setStretch(1, 1)
-        steps: list[Item] = [self._model, 10, self._sources, 14, self._ask]
+        steps: list[Item] = [self._model, 12, self._sources, 18, self._ask]
         page = column(None, heading, 22, *steps, None, spacing=0, margins=(20, 12, 20, 8))
         self.setLayout(column(scrolling(centered(page, 680))))
 
@@ -70,7 +70,7 @@ class Welcome(QWidget):
             self._model.show_step(False, "Get a model", ABOUT)
         else:
             self._model.show_step(True, "The model is ready", about_model(model))
-        self._model.setContentsMargins(0, 0, 0, 0 if model is None else 4)
+        self._model.setContentsMargins(0, 0, 0, 0 if model is None else 6)
 
         if sources:
             self._sources.show_step(

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
 
-from qera_desktop.engine.catalog import size_in_words
+from qera_desktop.engine.catalog import is_try_out, size_in_words
 from qera_desktop.engine.shelf import ModelEntry
 from qera_desktop.ui.dialogs import confirm
 from qera_desktop.ui.models.stock import Stock
@@ -54,17 +54,19 @@ class ModelCard(QFrame):
         self._main, self._remove = button("", lambda: self._act()), button("", self._confirm_removal, "link")
         self.buttons = self._remove, self._main
         self._progress, self._caution = Activity(), Caution()
-        about = column(row(self._title, self._badge, None), self._about, self._reason, spacing=2)
+        about = column(row(self._title, self._badge, None), self._about, spacing=2)
         heading = row(about, self._remove, self._in_use, self._main)
         heading.setStretch(0, 1)
-        self.setLayout(column(heading, self._progress, self._caution, margins=(14, 10, 12, 10)))
+        self.setLayout(
+            column(heading, self._reason, self._progress, self._caution, spacing=6, margins=(14, 10, 12, 10))
+        )
         stock.progressed.connect(self._show_progress)
         self.show_entry(entry)
 
     def show_entry(self, entry: ModelEntry) -> None:
         self.entry, stock = entry, self._stock
         advice = stock.advice if stock.is_recommended(entry) else None
-        self._title.setText(entry.title)
+        self._title.setText(f"{entry.title} ({entry.name})" if entry.try_out else entry.title)
         self._title.setToolTip(tooltip(str(entry.path)) if entry.path else "")
         self._about.setText(dotted(entry.description, size_in_words(entry.size)))
         self._badge.setVisible(advice is not None)
@@ -92,7 +94,8 @@ class ModelCard(QFrame):
         elif not (entry.path or entry.problem):
             text = "Try again" if entry.name in stock.failures else "Resume" if entry.downloaded else "Download"
             self._act, enabled = partial(stock.download, entry), stock.downloading is None
-            urged = text != "Download" or (stock.in_use is None and stock.is_recommended(entry))
+            wanting = stock.in_use is None or is_try_out(stock.in_use)
+            urged = text != "Download" or (wanting and stock.is_recommended(entry))
         self._offer(self._main, text)
         self._main.setEnabled(enabled)
         set_primary(self._main, urged)

@@ -24,7 +24,7 @@ from qera_desktop.ui.parts import (
 )
 from qera_desktop.ui.work import Work
 
-ABOUT = "A model reads your sources and writes the answers. Downloading one is the only time this app uses the network."
+ABOUT = "A model writes the answers. Downloading one is the only time this app uses the network."
 
 
 class _Section(QFrame):
