@@ -91,4 +91,6 @@ def test_a_converted_checkpoint_computes_what_the_checkpoint_does(tmp_path, weig
     encoded = model.vocabulary.encode(Prompt((Message("user", "Joanna"),)))
     assert encoded.tokens[0] == token("<|im_start|>")
     assert token("ann") in encoded.tokens
-    np.testing.assert_allclose(model.prefixes.reach(encoded), expected_logits(weights, encoded.tokens), atol=0.08)
+    np.testing.assert_allclose(
+        model.prefixes.reach(encoded, False), expected_logits(weights, encoded.tokens), atol=0.08
+    )
