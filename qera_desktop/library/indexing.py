@@ -5,8 +5,9 @@ in the index are those beside it in the talk.
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain, count
+from threading import Event
 from typing import Any
 
 import msgspec
@@ -14,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
+from qera_desktop.errors import Stopped
 from qera_desktop.library import outline
 from qera_desktop.library.spelling import ASCII_FOLDING, words
 from qera_desktop.library.staging import NO_TIME, Numbers, batches
@@ -56,15 +58,26 @@ def drop_index(db: Database, source: int) -> None:
     db.execute("DELETE FROM outlines WHERE source = ?", [source])
 
 
-def index_the_rest(storage: Storage) -> None:
-    """Indexes the sources of a library from before this index."""
-    query = "SELECT id FROM sources WHERE id NOT IN (SELECT source FROM outlines)"
+def unindexed(storage: Storage) -> dict[int, int]:
+    """The sources that a migration has left without an index, with their numbers of records."""
     with storage.reading() as db:
-        missing = db.execute(query).fetchall()
-    for _ in missing:
-        with storage.writing() as db:
-            for (source,) in db.execute(f"{query} LIMIT 1").fetchall():
+        return dict(db.execute("SELECT id, records FROM sources WHERE id NOT IN (SELECT source FROM outlines)"))
+
+
+def index_the_rest(
+    storage: Storage, on_progress: Callable[[int, int], None] | None = None, stop: Event | None = None
+) -> None:
+    """Each source is saved as soon as it is indexed."""
+    missing, done = unindexed(storage), 0
+    for source, records in missing.items():
+        if stop and stop.is_set():
+            raise Stopped
+        with storage.writing(stop) as db:
+            if source in unindexed(storage):
                 index_source(db, source)
+        done += records
+        if on_progress:
+            on_progress(done, sum(missing.values()))
 
 
 class _Part:

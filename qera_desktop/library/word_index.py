@@ -77,10 +77,11 @@ class WordIndex:
         replies = np.flatnonzero(self.entries["parent"] != 0)
         return replies, replies - self.entries["parent"][replies]
 
-    def words_from(self, db: Database, start: str, most: int) -> list[str]:
+    def words_from(self, db: Database, start: str, longest: int, most: int) -> list[str]:
         """The indexed words that start so, in the alphabet's order."""
-        query = f"SELECT DISTINCT word FROM words WHERE word >= ? AND word < ? AND +source IN {_LISTED} LIMIT ?"
-        return [word for (word,) in db.execute(query, [start, f"{start}\U0010ffff", self._listed, most])]
+        query = f"""SELECT DISTINCT word FROM words
+                    WHERE word >= ? AND word < ? AND length(word) <= ? AND +source IN {_LISTED} LIMIT ?"""
+        return [word for (word,) in db.execute(query, [start, f"{start}\U0010ffff", longest, self._listed, most])]
 
     def occurrences(self, db: Database, words: Iterable[str]) -> dict[str, int]:
         """How often each of the words occurs. One that never does is left out."""
@@ -105,13 +106,14 @@ class WordIndex:
         (first, first_wall), (last, last_wall) = day_edges(start, end)
         return np.where(absolute, (times >= first) & (times <= last), (times >= first_wall) & (times <= last_wall))
 
-    def days_apart(self, slots: Numbers, spans: Sequence[Days]) -> NDArray[np.float64]:
-        """How far each record is from the nearest of the spans. It is infinite without a time or a span."""
+    def days_after(self, slots: Numbers, spans: Sequence[Days]) -> NDArray[np.float64]:
+        """How long after the nearest span each record is: 0 within it, negative before it, infinite if there is none."""
         times, absolute = self.entries["time"][slots], self.entries["flags"][slots] & ABSOLUTE != 0
         apart = np.full(len(slots), np.inf)
         for first, last in (day_edges(*span) for span in spans):
             early, late = np.where(absolute, *first) - times, times - np.where(absolute, *last)
-            apart = np.minimum(apart, np.maximum(early, late).clip(min=0) / _DAY)
+            days = (late.clip(min=0) - early.clip(min=0)) / _DAY
+            apart = np.where(np.abs(days) < np.abs(apart), days, apart)
         return np.where(times == NO_TIME, np.inf, apart)
 
     def during(self, spans: Sequence[Days], margin: int) -> Numbers:

@@ -8,13 +8,14 @@ from sqlite_utils import Database
 
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.library import Library
+from qera_desktop.library.indexing import index_the_rest, unindexed
 from qera_desktop.library.people import who_is_who
 from qera_desktop.library.word_index import WordIndex, editions
 from qera_desktop.records import Record, Scope
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.marks import matched
 from qera_desktop.search.query import read_query
-from qera_desktop.search.ranking import rank
+from qera_desktop.search.ranking import latest, rank
 from qera_desktop.search.senders import Senders
 
 _EVERYTHING = Scope()
@@ -45,21 +46,23 @@ class Search:
                 return []
             allowed = Filter(index, scope, None if person is None else senders.of(person))
             query = read_query(db, index, senders, allowed, text, typing)
-            slots, scores = rank(index, query, allowed, limit, listing=person is not None and not text.strip())
-            records = self._library.get(index.entries["id"][slots].tolist())
-        return [
-            Hit(r, score, matched(r.text, query.spellings)) for r, score in zip(records, scores.tolist(), strict=True)
-        ]
+            is_listing = query.is_a_name or (person is not None and not text.strip())
+            found = (latest if is_listing else rank)(
+                index, query, allowed, limit, lambda slots: self._library.get(index.entries["id"][slots].tolist())
+            )
+        return [Hit(record, score, matched(record.text, query.spellings)) for record, score in found]
 
     def backlog(self) -> int:
-        """How many records `index` has still to take in."""
-        return 0
+        """How many records `index` has still to take in. An import leaves none."""
+        return sum(unindexed(self._library).values())
 
     def index(self, on_progress: Callable[[int, int], None] | None = None, stop: Event | None = None) -> None:
-        """Finishes any slower index. It can be stopped, and goes on from there."""
+        """Indexes the sources of a library from an earlier version. It can be stopped, and goes on from there."""
+        index_the_rest(self._library, on_progress, stop)
 
     def close(self) -> None:
-        """Frees any model's memory. The next call loads it again."""
+        """Frees what is held in memory. The next search loads it again."""
+        self._last = None
 
     def _opened(self, db: Database, scope: Scope) -> tuple[WordIndex, Senders]:
         """The last search's, unless its sources or the people have changed."""

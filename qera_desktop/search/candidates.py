@@ -3,10 +3,10 @@
 import numpy as np
 
 from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import OFFSET_BITS, WordIndex
+from qera_desktop.library.word_index import OFFSET_BITS, Mask, WordIndex
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.query import Query
-from qera_desktop.search.terms import Scores, Term
+from qera_desktop.search.terms import INFLECTED, Scores, Term
 
 _SEEDS = 200
 _AROUND_SEEDS = 1200
@@ -48,20 +48,25 @@ def _seeds(index: WordIndex, query: Query, allowed: Filter, count: int) -> Numbe
     for term in query.terms:
         _add(rough, term, term.weight)
     slots = np.flatnonzero(rough > 0)
-    complete = rough[slots] >= sum(term.weight for term in query.keywords or query.terms) * 0.89
+    complete = rough[slots] >= sum(term.weight for term in query.keywords or query.terms) * (INFLECTED - 0.01)
     for term in query.phrases:
         _add(rough, term, _PHRASE * term.weight)
     scores = rough[slots] * (1 + complete)
     if len(query.terms) > 1:
         scores += _NEIGHBOUR * (rough[slots - 1] + rough[slots + 1])
     if query.people:
-        scores[np.any(query.people, axis=0)[index.entries["sender"][slots]]] *= _NAMED
+        scores[_by_those_named(index, query, slots)] *= _NAMED
     if query.days:
-        scores[index.days_apart(slots, query.days) <= 7] *= _NAMED
+        scores[np.abs(index.days_after(slots, query.days)) <= 7] *= _NAMED
     if allowed.senders is None:
         return best(slots, scores, count)
     theirs = allowed.admits(slots)
     return np.concatenate([best(slots[theirs], scores[theirs], count), best(slots[~theirs], scores[~theirs], _SEEDS)])
+
+
+def _by_those_named(index: WordIndex, query: Query, slots: Numbers) -> Mask:
+    named: Mask = np.any([person.senders for person in query.people], axis=0)[index.entries["sender"][slots]]
+    return named
 
 
 def _add(rough: Scores, term: Term, weight: float) -> None:
@@ -79,5 +84,5 @@ def _of_the_days(index: WordIndex, query: Query, allowed: Filter) -> Numbers:
     slots = slots[allowed.admits(slots)]
     lengths = index.entries["length"][slots].astype(np.int64)
     if query.people:
-        lengths[np.any(query.people, axis=0)[index.entries["sender"][slots]]] += 1000
+        lengths[_by_those_named(index, query, slots)] += 1000
     return best(slots, lengths, _SEEDS)

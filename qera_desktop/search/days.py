@@ -38,17 +38,18 @@ _SPELLINGS = [
         rf"\b{_YEAR}\b",
     )
 ]
+_MOST_READINGS = 60
 
 
-def named_days(text: str, years: range) -> tuple[list[Days], str]:
+def named_days(folded: str, years: range) -> tuple[list[Days], str]:
     """Every reading of the dates in the text, and the text without them. A date without a year may be in any."""
-    rest, found = " ".join(fold(text).split()), []
+    rest, found = folded, []
     for spelling in _SPELLINGS:
         for named in spelling.finditer(rest):
             if readings := list(_readings(named.groupdict(), years)):
                 found += readings
                 rest = rest.replace(named[0], " ")
-    return found, rest
+    return found[:_MOST_READINGS], rest
 
 
 def _readings(parts: dict[str, str | None], years: range) -> Iterator[Days]:

@@ -1,35 +1,40 @@
 """Reading typed text as words, people and days. Nothing in it is syntax."""
 
+from collections.abc import Mapping, Set
 from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
 from sqlite_utils import Database
 
-from qera_desktop.library.spelling import is_syllable, words
-from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, Days, Mask, WordIndex
+from qera_desktop.library.spelling import fold, is_syllable, is_unspaced, words
+from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, Days, WordIndex
 from qera_desktop.search.days import named_days
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.senders import Senders
-from qera_desktop.search.terms import Term, forms_of, phrase, rarity, read_term
-from qera_desktop.search.wording import SMALL_WORDS
+from qera_desktop.search.senders import Named, Senders
+from qera_desktop.search.terms import Forms, Term, look_up, phrase, rarity, read_term
+from qera_desktop.search.wording import SMALL_WORDS, Wanted, asked_for
 
 LONGEST_QUERY = 2000
 """In characters. The rest is not read."""
 _MOST_WORDS = 48
+_MOST_KEYWORDS = 4
 _MOST_PLACES = 100_000
 """Rarer words are read first, and commoner ones only up to this many occurrences: they would change little."""
-_SMALL_WORD, _DATE_WORD, _NAME, _SYLLABLE = 0.1, 0.2, 0.2, 0.5
+# The share of its weight that such a word keeps.
+_SMALL_WORD, _DATE_WORD, _NAME, _SHORT_AND_COMMON, _SYLLABLE = 0.15, 0.2, 0.35, 0.6, 0.5
+_COMMON = 0.01
 
 
 class Query(Struct, frozen=True):
+    folded: str
     terms: tuple[Term, ...]
     phrases: tuple[Term, ...]
     keywords: tuple[Term, ...]
-    """Set where the text is a few keywords rather than a question. A record that holds them all comes first."""
-    people: tuple[Mask, ...]
-    """The senders of each person that it names, in its order."""
+    """Set where the text is a few keywords rather than a question."""
+    people: tuple[Named, ...]
     days: tuple[Days, ...]
+    wanted: Wanted | None
     spellings: frozenset[str]
     """The words to mark in a hit."""
     is_a_name: bool
@@ -37,51 +42,74 @@ class Query(Struct, frozen=True):
 
 def read_query(db: Database, index: WordIndex, senders: Senders, allowed: Filter, text: str, typing: bool) -> Query:
     text = text[:LONGEST_QUERY]
-    typed = [word[:LONGEST_WORD] for word in words(text)]
-    unfinished = typed[-1] if typing and typed and words(text[-1]) else None
+    folded, typed = " ".join(fold(text).split()), _typed_words(text)
+    unfinished = typed[-1] if typing and typed and fold(text)[-1] != " " else None
     distinct = sorted(dict.fromkeys(typed), key=SMALL_WORDS.__contains__)[:_MOST_WORDS]
     small = {word for word in distinct if word in SMALL_WORDS and word != unfinished}
-    possible = {w: {w: 1.0} if w in small else forms_of(db, index, w, w == unfinished) for w in distinct}
-    occurrences = index.occurrences(db, {form for forms in possible.values() for form in forms})
-    forms = {word: {f: worth for f, worth in found.items() if f in occurrences} for word, found in possible.items()}
-    sizes = {word: sum(occurrences[form] * worth for form, worth in found.items()) for word, found in forms.items()}
-
-    # A nickname may be an ordinary word. It is taken for one if it is written far more often than its owner writes.
-    named = [
-        person
-        for person in senders.named(typed)
-        if 3 * senders.messages[person.senders].sum() >= min((occurrences.get(w, 0) for w in person.words), default=0)
-    ]
+    found = look_up(db, index, distinct, small, unfinished)
+    named = senders.named(typed, {word: forms.occurrences for word, forms in found.items()})
     names = {word for person in named for word in person.words}
-    days, rest = named_days(text, index.years)
-    dated = set(typed) - set(words(rest)) if days else set()
-    shares = dict.fromkeys(filter(is_syllable, (word for word in distinct if len(word) == 1)), _SYLLABLE)
-    for some, share in ((dated, _DATE_WORD), (names, _NAME), (small, _SMALL_WORD)):
+    days, rest = named_days(folded, index.years)
+    shares = {word: _share(word, found[word].occurrences / len(index)) for word in found}
+    for some, share in ((set(typed) - set(words(rest)), _DATE_WORD), (names, _NAME), (small, _SMALL_WORD)):
         shares |= dict.fromkeys(some, share)
-    weights = {word: shares.get(word, 1) * rarity(sizes[word], len(index)) for word in distinct if forms[word]}
 
-    terms: dict[str, Term] = {}
-    read = 0.0
-    for word in sorted(weights, key=lambda word: (word in small, sizes[word])):
-        if not read or read + sizes[word] <= _MOST_PLACES * (1 if word in small or len(distinct) > 3 else 4):
-            term = _within(read_term(db, index, forms[word], weights[word]), allowed)
-            if kept := sum(len(places) for _, places in term.places):
-                terms[word], read = term, read + kept
+    # A lone year, or a name beside no other word, is still something to look for.
+    is_question = len(typed) > 1 and bool(named or (days and " " in folded) or (small and "?" in text))
+    is_question |= sum(not is_unspaced(word) for word in small) > 1 and len(small) < len(distinct)
+    is_question |= folded.count(" ") >= _MOST_KEYWORDS
+    terms = _read_terms(db, index, allowed, found, shares, small, _MOST_PLACES * (1 if is_question else 4))
     telling = [word for word in typed if word in terms and word not in small] or [w for w in typed if w in terms]
-    is_question = bool(small or named or days) and len(small) < len(distinct) and len(distinct) > 1
     return Query(
+        folded=folded,
         terms=tuple(terms.values()),
         phrases=tuple(phrase(terms[a], terms[b]) for a, b in dict.fromkeys(pairwise(telling)) if a != b),
-        keywords=() if is_question else tuple(terms.values()),
-        people=tuple(person.senders for person in named),
+        keywords=() if is_question else tuple(terms[word] for word in dict.fromkeys(telling)),
+        people=tuple(named),
         days=tuple(days),
-        spellings=frozenset(form for word in (set(distinct) - small or small) for form in forms[word]),
-        is_a_name=len(named) == 1 and all(word in names or word in "".join(names) for word in typed),
+        wanted=asked_for(folded) if is_question else None,
+        spellings=frozenset(form for word in (found.keys() - small or found) for form in found[word].worth),
+        is_a_name=len(named) == 1
+        and all(word in names or (len(word) == 1 and word in "".join(names)) for word in typed),
     )
 
 
-def _within(term: Term, allowed: Filter) -> Term:
-    if not allowed.narrows:
-        return term
-    inside = ((worth, np.compress(allowed.in_scope(places >> OFFSET_BITS), places)) for worth, places in term.places)
-    return Term(term.weight, tuple((worth, places) for worth, places in inside if len(places)))
+def _typed_words(text: str) -> list[str]:
+    typed = [word[:LONGEST_WORD] for word in words(text)]
+    # The last letter of a run of kana or Thai is already in the pair before it.
+    return [
+        word
+        for last, word in pairwise(["", *typed])
+        if not (len(last) == 2 and word == last[1] and is_unspaced(word) and not is_syllable(word))
+    ]
+
+
+def _share(word: str, frequency: float) -> float:
+    if is_unspaced(word):
+        return _SYLLABLE if len(word) == 1 else 1
+    # In any language, such words mostly hold sentences together.
+    return _SHORT_AND_COMMON if len(word) <= 3 and frequency > _COMMON and word.isalpha() else 1
+
+
+def _read_terms(
+    db: Database,
+    index: WordIndex,
+    allowed: Filter,
+    found: Mapping[str, Forms],
+    shares: Mapping[str, float],
+    small: Set[str],
+    most: int,
+) -> dict[str, Term]:
+    terms: dict[str, Term] = {}
+    read = 0
+    for word in sorted(found, key=lambda word: (word in small, found[word].occurrences)):
+        forms = found[word]
+        if read and read + forms.occurrences > most:
+            continue
+        term = read_term(db, index, forms, shares[word] * rarity(forms, len(index)))
+        if allowed.narrows:
+            inside = [(worth, np.compress(allowed.in_scope(at >> OFFSET_BITS), at)) for worth, at in term.places]
+            term = Term(term.weight, tuple((worth, places) for worth, places in inside if len(places)))
+        if term.places:
+            terms[word], read = term, read + forms.occurrences
+    return terms

@@ -1,63 +1,68 @@
 """Putting the candidates in order."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from qera_desktop.library.spelling import fold, is_unspaced
 from qera_desktop.library.staging import Numbers
 from qera_desktop.library.word_index import WordIndex
+from qera_desktop.records import Record
 from qera_desktop.search.candidates import best, candidates
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.query import Query
-from qera_desktop.search.signs import signs
+from qera_desktop.search.signs import Signs, indexed_signs, written_signs
 from qera_desktop.search.terms import INFLECTED, Scores, counts
+from qera_desktop.search.weights import CHOSEN, FITTED
 
-WEIGHTS = {
-    "words": 3,
-    "dense words": 3,
-    "phrases": 1,
-    "answers the words": 3,
-    "line before": 1,
-    "two lines before": 1,
-    "line after": 1,
-    "nearby": 1,
-    "sitting": 2,
-    "named sender": 2,
-    "named days": 2,
-    "near those days": 2,
-    "length": 1,
-}
+Fetch = Callable[[Numbers], list[Record]]
+
+_SHORTLIST = 100
+_WEIGHTS = CHOSEN | FITTED
 
 
-def rank(index: WordIndex, query: Query, allowed: Filter, limit: int, listing: bool) -> tuple[Numbers, Scores]:
-    """The best slots and their scores. `listing` asks for the filter's latest messages, as a name alone does."""
+def rank(index: WordIndex, query: Query, allowed: Filter, limit: int, fetch: Fetch) -> list[tuple[Record, float]]:
+    """Best first. A score is near the record's odds beside the best one's, flattened, and lifted by its tier."""
     slots = candidates(index, query, allowed, limit)
-    scores = _scores(index, query, slots) if len(slots) else np.empty(0)
-    if listing or query.is_a_name:
-        latest = _latest(index, query, allowed, limit)
-        others = ~np.isin(slots, latest) & (counts(query.terms, slots, slots).sum(axis=0) > 0)
-        slots = np.concatenate([slots[others], latest])
-        scores = np.concatenate([scores[others] / 2, np.linspace(0.6, 1, len(latest))])
-    order = np.argsort(scores, kind="stable")[::-1][:limit]
-    return slots[order], scores[order]
+    if not len(slots):
+        return []
+    totals = _weighed(indexed_signs(index, query, slots))
+    held = counts(query.keywords or query.terms, slots, slots).min(axis=0, initial=1)
+    chosen = best(
+        np.arange(len(slots)), totals + 100.0 * (held > 0) + 100.0 * (held >= INFLECTED), max(limit, _SHORTLIST)
+    )
+    records, held = fetch(slots[chosen]), held[chosen]
+    totals = totals[chosen] + _weighed(written_signs(query, [record.text for record in records]))
+    # Whatever its context, a record with the very words comes first, and then one that holds every keyword.
+    tiers = np.array(
+        [bool(all_words) and _says(r.text, query) for r, all_words in zip(records, held, strict=True)], int
+    )
+    if query.keywords:
+        tiers += 1 * (held > 0) + (held >= INFLECTED)
+    scores = np.exp((totals - totals.max()) / 4) + tiers
+    return [(records[at], float(scores[at])) for at in np.argsort(scores, kind="stable")[::-1][:limit]]
 
 
-def _latest(index: WordIndex, query: Query, allowed: Filter, limit: int) -> Numbers:
-    """The latest messages of the person whom the query or the filter names, oldest first."""
-    senders = query.people[0] if query.people else allowed.senders
+def latest(index: WordIndex, query: Query, allowed: Filter, limit: int, fetch: Fetch) -> list[tuple[Record, float]]:
+    """The newest messages of the person whom the query or the filter names, then those that mention the name."""
+    senders = query.people[0].senders if query.people else allowed.senders
     assert senders is not None
     slots = np.flatnonzero(senders[index.entries["sender"]])
     slots = slots[allowed.admits(slots) & ~index.is_notice(slots)]
     slots = best(slots, index.times[slots], limit)
-    return slots[np.argsort(index.times[slots], kind="stable")]
+    slots = slots[np.argsort(index.times[slots], kind="stable")[::-1]]
+    if len(slots) < limit and query.terms:
+        others = np.setdiff1d(candidates(index, query, allowed, limit), slots)[::-1]
+        slots = np.concatenate([slots, others[counts(query.terms, others, others).min(axis=0) > 0]])[:limit]
+    return [(record, 1 / place) for place, record in enumerate(fetch(slots), 1)]
 
 
-def _scores(index: WordIndex, query: Query, slots: Numbers) -> Scores:
-    """From 0 to 1."""
-    total = sum(
-        (WEIGHTS.get(name, 0) * sign for name, sign in signs(index, query, slots).items()), np.zeros(len(slots))
-    )
-    relative: Scores = np.exp((total - total.max()) / 4)
-    if not query.keywords:
-        return relative
-    # Whatever its context, a record that holds every keyword comes before one that does not.
-    held = counts(query.keywords, slots, slots).min(axis=0)
-    return (relative + (held > 0) + (held >= INFLECTED)) / 3
+def _weighed(signs: Signs) -> Scores:
+    total: Scores = np.array([_WEIGHTS[name] for name in signs]) @ np.array(list(signs.values()))
+    return total
+
+
+def _says(text: str, query: Query) -> bool:
+    said = query.folded
+    before, after = ("" if is_unspaced(edge) else " " for edge in (said[:1], said[-1:]))
+    return before + said + after in f" {' '.join(fold(text).split())} "

@@ -1,12 +1,14 @@
 """The senders that a query speaks of, by name or as "I"."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
 
 from qera_desktop.library.spelling import fold, is_unspaced, words
+from qera_desktop.library.staging import Numbers
 from qera_desktop.library.word_index import Mask, WordIndex
 from qera_desktop.records import People
 from qera_desktop.search.wording import MYSELF, SMALL_WORDS
@@ -14,7 +16,7 @@ from qera_desktop.search.wording import MYSELF, SMALL_WORDS
 
 class Named(Struct, frozen=True):
     words: tuple[str, ...]
-    """The query's words for the person. None stand for the user."""
+    """The query's words for the person. There are none where it says "I" or "my"."""
     senders: Mask
     """By the index's numbers."""
 
@@ -22,7 +24,7 @@ class Named(Struct, frozen=True):
 class Senders:
     def __init__(self, index: WordIndex, people: People) -> None:
         self.people = people
-        self.messages = np.bincount(index.entries["sender"], minlength=len(index.senders))
+        self._index = index
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._by_word: dict[str, set[str]] = defaultdict(set)
         for number, sender in enumerate(index.senders):
@@ -43,7 +45,7 @@ class Senders:
         same = {name for name, parts in spelled.items() if parts == wanted}
         return self._marked(same or {name for name, parts in spelled.items() if parts > wanted})
 
-    def named(self, query: Sequence[str]) -> list[Named]:
+    def named(self, query: Sequence[str], occurrences: Mapping[str, int]) -> list[Named]:
         """In the query's order. Words that follow each other narrow a name down: "Ana Silva" is not every Ana."""
         found: list[tuple[list[str], set[str]]] = []
         follows = False
@@ -56,9 +58,18 @@ class Senders:
             elif word in MYSELF and self.people.me and len(query) > 1:
                 found.append(([], {self.people.me}))
             follows = bool(persons) or (follows and len(word) == 1)
-        return [Named(tuple(spelled), self._marked(persons)) for spelled, persons in found]
+        # A nickname may be an ordinary word. It is taken for one if it is written far more often than its owner writes.
+        return [
+            person
+            for person in (Named(tuple(spelled), self._marked(persons)) for spelled, persons in found)
+            if 3 * self._messages[person.senders].sum() >= min((occurrences.get(w, 0) for w in person.words), default=0)
+        ]
+
+    @cached_property
+    def _messages(self) -> Numbers:
+        return np.bincount(self._index.entries["sender"], minlength=len(self._index.senders))
 
     def _marked(self, persons: set[str]) -> Mask:
-        marked = np.zeros(len(self.messages), bool)
+        marked = np.zeros(len(self._index.senders), bool)
         marked[[number for person in persons for number in self._numbers.get(person, ())]] = True
         return marked

@@ -1,96 +1,130 @@
 """The signs that a record bears on a query. The ranking is their weighted sum."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 from qera_desktop.library.outline import ASKS, NOTICE, OPENS, ROW
 from qera_desktop.library.staging import Numbers
 from qera_desktop.library.word_index import WordIndex
+from qera_desktop.search import wording
 from qera_desktop.search.query import Query
 from qera_desktop.search.terms import Scores, counts
 
-_STEPS = np.array([-2, -1, 0, 1, 2])
-_NEARBY, _SITTING = 4, 25
+Signs = dict[str, Scores]
+
+_STEPS = np.array([[-2], [-1], [0], [1], [2]])
+_NEARBY, _SITTING = 4, 16
+_READ = 1000
+"""How many characters of a text are looked at."""
 
 
-def signs(index: WordIndex, query: Query, slots: Numbers) -> dict[str, Scores]:
+def indexed_signs(index: WordIndex, query: Query, slots: Numbers) -> Signs:
     return _words(index, query, slots) | _people(index, query, slots) | _days(index, query, slots) | _form(index, slots)
 
 
-def _words(index: WordIndex, query: Query, slots: Numbers) -> dict[str, Scores]:
+def written_signs(query: Query, texts: Sequence[str]) -> Signs:
+    """Those that take the text itself: whether it holds the kind of thing that a question asks for."""
+    texts = [text[:_READ] for text in texts]
+
+    def shown(wanted: bool, pattern: re.Pattern[str]) -> Scores:
+        return np.array([wanted and pattern.search(text) is not None for text in texts], float)
+
+    is_question = not query.keywords
+    times = shown(query.wanted == "time" or bool(query.days), wording.A_TIME)
+    return {
+        "tells when": times * (query.wanted == "time"),
+        "tells of other days": times * bool(query.days),
+        "tells a name": shown(query.wanted == "name", wording.A_NAME),
+        "tells a number": shown(query.wanted == "number", wording.A_NUMBER),
+        "ends in a statement": np.array([is_question and not text.endswith(("?", "？", "؟")) for text in texts], float),
+    }
+
+
+def _words(index: WordIndex, query: Query, slots: Numbers) -> Signs:
+    """A word that the record lacks may stand in the question that it answers, or in the talk around it."""
     entries = index.entries[slots]
-    weights = np.array([term.weight for term in query.terms])
-    scale = np.sqrt(weights.sum() * np.log(len(index) + 1)) or 1
-    weights = weights / scale
+    # Each word of a long query says less than each word of a short one.
+    scale = np.sqrt(sum(term.weight for term in query.terms) * np.log(len(index) + 1)) or 1
+    weights, phrases = (np.array([term.weight for term in some]) / scale for some in (query.terms, query.phrases))
 
-    def stretch(back: int, on: int) -> Scores:
-        first, last = slots - np.minimum(entries["before"], back), slots + np.minimum(entries["after"], on)
-        return counts(query.terms, first, last)
+    def within(reach: int) -> Scores:
+        first, last = slots - np.minimum(entries["before"], reach), slots + np.minimum(entries["after"], reach)
+        return np.minimum(counts(query.terms, first, last), 1)
 
-    own = counts(query.terms, slots, slots)
-    held = np.minimum(own, 1)
-    lacking = 1 - held
-    beside = (slots + _STEPS[:, None]).clip(0, len(index) - 1)
-    near = (-_STEPS[:, None] <= entries["before"]) & (_STEPS[:, None] <= entries["after"])
-    senders = index.entries["sender"][beside]
-    # Where many people write at once, the line above is seldom part of the same talk.
-    voices = 1 + (np.diff(np.sort(np.where(near, senders, entries["sender"]), axis=0), axis=0) != 0).sum(axis=0)
-    bearing = near * np.where(
-        senders == entries["sender"], 1, np.minimum(1, 2 / voices) / (1 + (entries["parent"] != 0))
-    )
-    around = np.minimum(counts(query.terms, beside, beside), 1) * bearing
+    beside, parents = (slots + _STEPS).clip(0, len(index) - 1), slots - entries["parent"]
+    found = counts(query.terms, beside, beside)
+    own, (second_last, last, held, next, second_next) = found[:, 2], np.minimum(found, 1).swapaxes(0, 1)
+    bearing, lacking = _bearing(index, slots, beside), 1 - held
     asked = index.entries["flags"][beside[1]] & ASKS != 0
-    parents = slots - entries["parent"]
-    answered = np.maximum(
-        around[:, 1] * asked, np.minimum(counts(query.terms, parents, parents), 1) * (parents != slots)
-    )
-    nearby, sitting, earlier = stretch(_NEARBY, _NEARBY), stretch(_SITTING, _SITTING), stretch(_SITTING, 0) - own
+    replied_to = np.minimum(counts(query.terms, parents, parents), 1) * (parents != slots)
+    answered = np.maximum(last * bearing[1] * asked, replied_to)
     damping = 0.9 * (0.6 + 0.4 * entries["length"] / index.mean_length)
-    together = np.array([term.weight for term in query.phrases]) / scale
     return {
         "words": weights @ held,
         "dense words": weights @ (own / (own + damping)),
-        "phrases": together @ np.minimum(counts(query.phrases, slots, slots), 1),
-        "first mention": weights @ (held * (earlier < 0.01)),
+        "phrases": phrases @ np.minimum(counts(query.phrases, slots, slots), 1),
         "answers the words": weights @ (answered * lacking),
         "echoes the question": weights @ (answered * held),
-        "line before": weights @ (around[:, 1] * ~asked * lacking),
-        "two lines before": weights @ (around[:, 0] * lacking),
-        "line after": weights @ (around[:, 3] * lacking),
-        "echoed after": weights @ (around[:, 3] * held),
-        "two lines after": weights @ (around[:, 4] * lacking),
-        "nearby": weights @ np.minimum(nearby, 1),
-        "sitting": weights @ np.minimum(sitting, 1),
-        "sitting's subject": weights @ (sitting / (sitting + 3)),
+        "line before": weights @ (last * lacking * (1 - answered)) * bearing[1],
+        "two lines before": weights @ (second_last * lacking) * bearing[0],
+        "line after": weights @ next * bearing[3],
+        "two lines after": weights @ (second_next * lacking) * bearing[4],
+        "nearby": weights @ within(_NEARBY),
+        "sitting": weights @ within(_SITTING),
     }
 
 
-def _people(index: WordIndex, query: Query, slots: Numbers) -> dict[str, Scores]:
-    senders = index.entries["sender"][slots]
-    nobody = np.zeros(len(index.senders), bool)
-    first, named = (*query.people, nobody)[0], np.any([*query.people, nobody], axis=0)
-    sources = index.edges.searchsorted(slots, "right") - 1
-    present = sum((index.sources_with(person) for person in query.people), np.zeros(len(index.sources)))
+def _bearing(index: WordIndex, slots: Numbers, beside: Numbers) -> Scores:
+    """How likely each line beside a message is to be part of the same talk."""
+    entries, senders = index.entries[slots], index.entries["sender"][beside]
+    near = (entries["before"] >= -_STEPS) & (entries["after"] >= _STEPS)
+    voices = 1 + np.count_nonzero(np.diff(np.sort(np.where(near, senders, senders[2]), axis=0), axis=0), axis=0)
+    # It is less so where many write at once, or where the message says which one it answers.
+    others = np.minimum(1, 2 / voices) / np.where(entries["parent"], 2, 1)
+    likely: Scores = near * np.where(senders == senders[2], 1, others)
+    return likely
+
+
+def _people(index: WordIndex, query: Query, slots: Numbers) -> Signs:
+    named, first, present = np.zeros(len(index.senders)), np.zeros(len(index.senders)), np.zeros(len(index.sources))
+    for person in query.people:
+        # "I" is in many questions that are not about what the user wrote.
+        worth = 1 if person.words else 0.5
+        named = np.maximum(named, worth * person.senders)
+        first = first if first.any() else worth * person.senders
+        present += worth * index.sources_with(person.senders) / len(query.people)
+    senders, is_row = index.entries["sender"][slots], index.entries["flags"][slots] & ROW != 0
+    signs = {
+        "named sender": named[senders],
+        "first named sender": first[senders],
+        "named people's source": present[index.edges.searchsorted(slots, "right") - 1],
+    }
+    # A row of a log may be about anybody.
+    return {name: np.maximum(sign, is_row * 0.6 * named.max()) for name, sign in signs.items()}
+
+
+def _days(index: WordIndex, query: Query, slots: Numbers) -> Signs:
+    after = index.days_after(slots, query.days)
+    near = np.exp(-np.abs(after) / 7)
     return {
-        "named sender": 1.0 * named[senders],
-        "first named sender": 1.0 * first[senders],
-        "named people's source": (present / max(1, len(query.people)))[sources],
+        "named days": 1.0 * (after == 0),
+        "the named day": 1.0 * (after == 0) * any(first == last for first, last in query.days),
+        "near those days": near,
+        "soon after them": near * (after > 0),
     }
 
 
-def _days(index: WordIndex, query: Query, slots: Numbers) -> dict[str, Scores]:
-    apart = index.days_apart(slots, query.days)
-    return {"named days": 1.0 * (apart == 0), "near those days": np.exp(-apart / 7)}
-
-
-def _form(index: WordIndex, slots: Numbers) -> dict[str, Scores]:
+def _form(index: WordIndex, slots: Numbers) -> Signs:
     entries = index.entries[slots]
-    flags = entries["flags"]
-    before = index.entries["flags"][slots - 1] * (entries["before"] > 0)
+    flags, before = entries["flags"], index.entries["flags"][slots - 1] * (entries["before"] > 0)
+    length = np.log((entries["length"] + 2.0) / (index.mean_length + 2)).clip(max=0.5)
     return {
-        "length": np.where(flags & ROW, 0, np.log((entries["length"] + 2.0) / (index.mean_length + 2)).clip(max=1)),
+        "length": np.where(flags & ROW, 0, length),
         "asks": 1.0 * (flags & ASKS != 0),
         "answers": 1.0 * (before & ASKS != 0),
-        "opens": 1.0 * (flags & OPENS != 0),
-        "second": 1.0 * (before & OPENS != 0),
+        "opens a sitting": 1.0 * (flags & OPENS != 0),
+        "second in a sitting": 1.0 * (before & OPENS != 0),
         "notice": 1.0 * (flags & NOTICE != 0),
     }

@@ -1,7 +1,8 @@
 """A query's words as the index has them: each in all its forms, with where they stand and how much they tell."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from itertools import groupby
 
 import numpy as np
 from msgspec import Struct
@@ -9,17 +10,18 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
 from sqlite_utils import Database
 
-from qera_desktop.library.spelling import is_unspaced
+from qera_desktop.library.spelling import is_syllable, is_unspaced
 from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import OFFSET_BITS, WordIndex
-from qera_desktop.search.wording import other_forms, stem
+from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, WordIndex
+from qera_desktop.search.wording import irregular_forms, stem
 
 Scores = NDArray[np.floating]
 
 AS_TYPED, INFLECTED, AKIN = 1.0, 0.9, 0.5
 """What an occurrence of each form counts for. A word is akin if it starts alike, as "painter" and "painting" do."""
 
-_MOST_FORMS = 300
+_MOST_FORMS = 1500
+_MOST_PLACES_OF_A_WORD = 300_000
 _SHORTEST_START = 4
 _FURTHEST_IN_A_PHRASE = 3
 
@@ -40,47 +42,76 @@ class Term(Struct, frozen=True):
         return total
 
 
-def forms_of(db: Database, index: WordIndex, word: str, unfinished: bool) -> dict[str, float]:
-    """The words that may stand for this one, with what each counts for."""
-    if is_unspaced(word) or not word.isalpha():
+class Forms(Struct, frozen=True):
+    """The indexed words that stand for one of the query's."""
+
+    worth: dict[str, float]
+    occurrences: int
+    weighed_occurrences: float
+
+
+def look_up(
+    db: Database, index: WordIndex, typed: Sequence[str], exact: Container[str], unfinished: str | None
+) -> dict[str, Forms]:
+    """A word of which no form occurs is left out."""
+    possible = {word: {} if word in exact else _other_forms(db, index, word) for word in typed}
+    for word in typed:
         # A lone kana or Thai letter is indexed with the letter after it.
-        open_ended = unfinished or (len(word) == 1 and is_unspaced(word))
-        return dict.fromkeys(index.words_from(db, word, _MOST_FORMS) if open_ended else (), INFLECTED) | {
-            word: AS_TYPED
-        }
-    others = other_forms(word)
-    forms = dict.fromkeys(others, INFLECTED)
-    for root in {stem(word), *map(stem, others[:1])}:
-        if len(root) < 3:
-            forms[f"{root}s"] = INFLECTED if len(root) == 2 else 0
+        if word == unfinished or (len(word) == 1 and is_unspaced(word) and not is_syllable(word) and word not in exact):
+            possible[word] |= dict.fromkeys(index.words_from(db, word, LONGEST_WORD, _MOST_FORMS), INFLECTED)
+        possible[word][word] = AS_TYPED
+    occurrences = index.occurrences(db, {form for forms in possible.values() for form in forms})
+    found = {}
+    for word, forms in possible.items():
+        worth, total = {}, 0
+        for form in sorted(forms.keys() & occurrences, key=lambda form: (-forms[form], len(form), form)):
+            if total < _MOST_PLACES_OF_A_WORD:
+                worth[form], total = forms[form], total + occurrences[form]
+        if worth:
+            found[word] = Forms(worth, total, sum(occurrences[form] * each for form, each in worth.items()))
+    return found
+
+
+def _other_forms(db: Database, index: WordIndex, word: str) -> dict[str, float]:
+    if is_unspaced(word) or not word[0].isalpha() or any(map(str.isdigit, word)):
+        return {}
+    irregular = irregular_forms(word)
+    forms = dict.fromkeys(irregular, INFLECTED)
+    for root in {stem(word), *map(stem, irregular if word.isascii() else ())}:
+        if len(root) == 2:
+            forms[f"{root}s"] = INFLECTED
+        if len(root) <= 2:
             continue
-        # A stem's last letters may be none of the word's: "happi", "hope" for "hoping".
-        for found in index.words_from(
-            db, root[: max(3, _SHORTEST_START * (len(root) > 4), len(root) - 2)], _MOST_FORMS
-        ):
+        # A stem's last letters may be none of the word's: "happi", or "hope" for "hoping".
+        start = (
+            root[:-1]
+            if len(root) <= _SHORTEST_START and root[-1] in "ei"
+            else root[: max(_SHORTEST_START, len(root) - 2)]
+        )
+        for found in index.words_from(db, start, 2 * len(root) + 1 if len(root) < 5 else LONGEST_WORD, _MOST_FORMS):
             if stem(found) == root:
                 forms[found] = INFLECTED
             elif _are_akin(word, root, found):
                 forms.setdefault(found, AKIN)
-    if unfinished:
-        forms |= dict.fromkeys(index.words_from(db, word, 10 * _MOST_FORMS), INFLECTED)
-    return {form: worth for form, worth in forms.items() if worth} | {word: AS_TYPED}
+    return forms
 
 
 def _are_akin(word: str, root: str, other: str) -> bool:
+    """This stands in for a stemmer in the languages that have none here."""
     shared = Prefix.similarity(word, other)
     if shared < _SHORTEST_START:
         return False
-    return shared >= min(len(root), len(stem(other))) or (shared > 4 and shared >= max(len(word), len(other)) - 3)
+    ending = max(len(word), len(other)) - shared
+    return shared >= len(root) or shared >= len(stem(other)) >= len(root) - 2 or ending <= min(3, shared - 3)
 
 
-def read_term(db: Database, index: WordIndex, forms: dict[str, float], weight: float) -> Term:
-    kinds = sorted(set(forms.values()), reverse=True)
-    return Term(weight, tuple((k, index.places(db, [f for f, worth in forms.items() if worth == k])) for k in kinds))
+def read_term(db: Database, index: WordIndex, forms: Forms, weight: float) -> Term:
+    kinds = groupby(forms.worth, forms.worth.__getitem__)
+    return Term(weight, tuple((worth, index.places(db, words)) for worth, words in kinds))
 
 
-def rarity(occurrences: float, records: int) -> float:
-    return math.log(1 + (records + 1) / (occurrences + 0.5))
+def rarity(forms: Forms, records: int) -> float:
+    return math.log(1 + (records + 1) / (forms.weighed_occurrences + 0.5))
 
 
 def phrase(first: Term, second: Term) -> Term:

@@ -2,10 +2,13 @@
 
 import re
 import threading
+from typing import Literal
 
 import Stemmer
 
 from qera_desktop.library.spelling import words
+
+Wanted = Literal["time", "number", "name"]
 
 SMALL_WORDS = frozenset(
     words(
@@ -30,6 +33,21 @@ MYSELF = frozenset(
     words("i me my mine myself ich mir mich mein meine yo mi mis je j moi mon mes eu meu ik mijn я мне 我 私")
 )
 
+_ASKS_FOR: dict[Wanted, str] = {
+    "time": r"^when\b|how long|wh(at|ich) (time|day|date|month|year)|\b(wann|cuando|quand|quando|wanneer|когда)\b|时候|いつ|언제",
+    "number": r"how (many|much|old|often)|\b(wie ?viel|cuant[oa]|combien|quant[oaie]s?\b|hoeveel|сколько)|多少|いく[つら]",
+    "name": r"\b(where|who|which|names?|called|wo|wer|donde|quien|qui|onde|quem|dove|waar|где|кто)\b",
+}
+A_TIME = re.compile(
+    r"""\b(?:yesterday|to(?:day|night|morrow)|ago|last|next|recently|week(?:end)?s?|months?|years?
+    |(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d\d?(?::\d\d|/\d|\ ?[ap]m|st|nd|rd|th)|(?:19|20)\d\d
+    |gestern|heute|morgen|woche|ayer|hoy|mañana|semana|hier|demain|semaine|ontem|amanhã|вчера|сегодня|завтра)\b
+    |[昨今明][天日]""",
+    re.VERBOSE | re.IGNORECASE,
+)
+A_NAME = re.compile(r'[^\W\d] [A-ZÀ-ÞΑ-ΩА-Я][^\W\d]|["“„«]')
+A_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b", re.IGNORECASE)
+
 _IRREGULAR = """go goes going went gone, do does doing did done, be is was were been, have has had, buy bought,
     bring brought, think thought, teach taught, catch caught, fight fought, seek sought, make made, take took taken,
     give gave given, get got gotten, come came, become became, begin began begun, see saw seen, meet met, run ran,
@@ -43,29 +61,35 @@ _IRREGULAR = """go goes going went gone, do does doing did done, be is was were 
     women, foot feet, tooth teeth, mouse mice, wife wives, life lives, knife knives, shelf shelves, mother mom mum,
     father dad, grandmother grandma granny, grandfather grandpa, favorite favourite fave fav, photo picture pic,
     color colour, birthday bday"""
-_FORMS = {form: forms.split() for forms in _IRREGULAR.split(",") for form in forms.split()}
 
-_STEMMED_SCRIPTS = {"english": "[a-z]", "russian": "[а-я]", "greek": "[α-ω]", "hindi": "[\u0900-\u097f]"}
+_STEMMED_SCRIPTS = {"english": "az", "russian": "ая", "greek": "αω", "hindi": "\u0900\u097f"}
 # Arabic and Hebrew join "the", "and", "in" and the like to the next word.
 _JOINED = {"[\u0621-\u064a]": "وال بال فال كال ال لل و ب ل ف", "[\u05d0-\u05ea]": "וה וב ול שה מה ה ו ב ל מ ש"}
 
 _stemmers = threading.local()  # A stemmer keeps state between words.
 
 
+def asked_for(folded: str) -> Wanted | None:
+    return next((wanted for wanted, pattern in _ASKS_FOR.items() if re.search(pattern, folded)), None)
+
+
 def stem(word: str) -> str:
-    for language, script in _STEMMED_SCRIPTS.items():
-        if re.match(script, word):
+    for language, letters in _STEMMED_SCRIPTS.items():
+        if letters[0] <= word[0] <= letters[1]:
             if not hasattr(_stemmers, language):
                 setattr(_stemmers, language, Stemmer.Stemmer(language))
             return str(getattr(_stemmers, language).stemWord(word))
     return word
 
 
-def other_forms(word: str) -> list[str]:
+_FORMS = {stem(form): forms.split() for forms in _IRREGULAR.split(",") for form in forms.split()}
+
+
+def irregular_forms(word: str) -> list[str]:
     """Forms of the word that do not start as it does."""
     for script, listed in _JOINED.items():
         if re.match(script, word):
             joined = ["", *listed.split()]
             bare = {word[len(part) :] for part in joined if word.startswith(part) and len(word) - len(part) >= 3}
             return sorted(part + each for each in bare for part in joined)
-    return _FORMS.get(word) or _FORMS.get(stem(word), [])
+    return _FORMS.get(stem(word), [])
