@@ -5,11 +5,13 @@ from itertools import islice
 
 from qera_desktop.library import Library
 from qera_desktop.library.contents import Contents, contents_of
+from qera_desktop.library.people import is_owner
 from qera_desktop.library.tallies.wording import MONTHS
-from qera_desktop.records import Column, Source
+from qera_desktop.records import Source
 
 _MOST = 4
 _LONGEST_NAME = 40
+_FLAGS = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 _SHORT_CHAT = 400
 """Up to this many messages, a summary of the whole chat is quick on any machine."""
 
@@ -25,7 +27,10 @@ def questions_about(about: Contents) -> list[str]:
 
 
 def _about_chat(about: Contents) -> Iterator[str]:
-    source, people = about.source, [name for name in about.people if _is_sayable(name) and name != "Me"]
+    source, people = (
+        about.source,
+        [name for name in about.people if _is_sayable(name) and not is_owner(name, about.source.format)],
+    )
     if source.records <= _SHORT_CHAT:
         yield "Summarise this chat."
     elif last := source.last:
@@ -45,22 +50,23 @@ def _about_chat(about: Contents) -> Iterator[str]:
 def _about_table(about: Contents) -> Iterator[str]:
     source = about.source
     measures = [c for c in source.columns if c.type in ("number", "duration") and c.additive and _is_sayable(c.name)]
-    kind = next(filter(_is_sayable, about.categories), None)
-    value = next(filter(_is_sayable, about.values[kind]), None) if kind else None
+    category = next((name for name in about.categories if _is_sayable(name) and not _is_flag(about, name)), None)
+    value = next(filter(_is_sayable, about.values[category]), None) if category else None
+    kind = category and _name(category)
     # Where each row has its own unit, only rows of one kind can be added up or compared.
     plain = next((column for column in measures if not column.unit_field), None)
     if plain and kind:
-        yield f"Which {kind} has the highest total {_name(plain)}?"
+        yield f"Which {kind} has the highest total {_name(plain.name)}?"
     if measures and value:
-        yield f"What is the total {_name(plain or measures[0])} for {value}{_in_last_month(source)}?"
+        yield f"What is the total {_name((plain or measures[0]).name)} for {value}{_in_last_month(source)}?"
     elif plain:
-        yield f"What is the total {_name(plain)}?"
+        yield f"What is the total {_name(plain.name)}?"
     if plain and _months(source) > 2:
-        yield f"In which month was the total {_name(plain)} highest?"
+        yield f"In which month was the total {_name(plain.name)} highest?"
     if kind:
         yield f"Which {kind} appears most often?"
     if plain:
-        yield f"What is the average {_name(plain)}?"
+        yield f"What is the average {_name(plain.name)}?"
     if len(about.people) > 1:
         yield "Who has the most rows?"
     if _months(source) > 2:
@@ -73,9 +79,15 @@ def _about_notes(about: Contents) -> Iterator[str]:
     yield "List the dates and deadlines that are mentioned."
 
 
-def _name(column: Column) -> str:
-    """Without a unit in brackets."""
-    return column.name.partition(" (")[0].partition(" [")[0]
+def _name(column: str) -> str:
+    """As it would stand in a sentence: without a unit in brackets, and without a heading's capital."""
+    name = column.partition(" (")[0].partition(" [")[0]
+    return name.lower() if name in (name.capitalize(), name.title()) else name
+
+
+def _is_flag(about: Contents, column: str) -> bool:
+    """Nobody asks for "the total for yes"."""
+    return {value.casefold() for value in about.values[column]} <= _FLAGS
 
 
 def _is_sayable(name: str) -> bool:

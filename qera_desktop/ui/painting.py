@@ -40,9 +40,9 @@ def lay_out(
         if piece.marked:
             runs.append(stretch(start, utf16_length(piece.text), colors().mark, colors().text))
         start += utf16_length(piece.text)
-    option = QTextOption(Qt.AlignmentFlag.AlignHCenter if centred else Qt.AlignmentFlag.AlignLeading)
+    backwards, sides = runs_from_the_right(text[:200]), Qt.AlignmentFlag
+    option = QTextOption(sides.AlignHCenter if centred else sides.AlignRight if backwards else sides.AlignLeft)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-    backwards = runs_from_the_right(text[:200])
     option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
     layout.setTextOption(option)
     layout.setFormats(runs)

@@ -1,13 +1,17 @@
 """Drives the window as a person would: with drops, clicks and keys."""
 
+import json
+
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
 from qera_desktop.ui.panel.evidence import Quote
+from qera_desktop.ui.reader.rows import PAGE
 from qera_desktop.ui.rich_text import RichText
 from qera_desktop.ui.window import Window
+from qera_desktop.ui.wording import records_title
 
 OFFSCREEN_LIMITS = r"This plugin does not support .*\n?"
 """What Qt's offscreen platform says of any window with a minimum size, and of any pop-up."""
@@ -37,6 +41,33 @@ def plain_text(text):
     return data
 
 
+def telegram(path, *messages, name="Climbing"):
+    """Writes an export. A message is a sender, the seconds since noon UTC on 1 March 2025, a text and any more keys."""
+
+    def entry(id, sender, seconds, text, more=()):
+        time = {"date": "2025-03-01T12:00:00", "date_unixtime": str(1740830400 + seconds)}
+        return (
+            {"id": id, "type": "message", "from": sender, "from_id": f"user{sender}", "text": text} | time | dict(more)
+        )
+
+    entries = [entry(id, *message) for id, message in enumerate(messages, 1)]
+    path.write_text(json.dumps({"name": name, "type": "private_group", "id": 1, "messages": entries}))
+    return path
+
+
+def text_messages(path, *messages):
+    """Writes an SMS backup, which has a thread for each contact. A message is a contact, a day of March and a text."""
+    line = '<sms address="{0}" contact_name="{0}" type="1" date="{1}" body="{2}"/>'
+    lines = (line.format(who, (1740744000 + 86400 * day) * 1000, text) for who, day, text in messages)
+    path.write_text(f'<?xml version="1.0"?><smses count="{len(messages)}">{"".join(lines)}</smses>')
+    return path
+
+
+def texts(view):
+    """Of the first page of a list of records."""
+    return [view.rows.at(row).record.text for row in range(min(view.rows.count, PAGE))]
+
+
 class User:
     def __init__(self, qtbot, assistant):
         self.qtbot, self.assistant = qtbot, assistant
@@ -54,7 +85,7 @@ class User:
         QApplication.processEvents()
 
     def settle(self, seconds=20):
-        self.wait(lambda: not self.window.work.busy, seconds)
+        self.wait(lambda: not self.window.work.busy and not self.window.search.searching, seconds)
         self.qtbot.wait(1)
 
     def close(self):
@@ -117,6 +148,28 @@ class User:
     def click_entry(self, entries, row, tick=False):
         area = entries.visualItemRect(entries.item(row))
         self.click(entries.viewport(), QPoint(14 if tick else 80, area.center().y()))
+
+    def open_source(self, row=0):
+        """Returns the source's overview."""
+        self.click_entry(self.window.sources.list, row)
+        self.settle()
+        return self.window.reader.overview
+
+    def read_source(self, row=0):
+        """Returns the view of the source's records."""
+        self.open_source(row)
+        self.press(records_title(self.window.reader.source), self.window.reader)
+        self.settle()
+        return self.window.reader.view
+
+    def pick(self, chip, name):
+        """Chooses from a filter's list by typing the name."""
+        self.press(chip)
+        self.wait(QApplication.activePopupWidget)
+        field = QApplication.activePopupWidget().focusWidget()
+        QTest.keyClicks(field, name)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        self.settle()
 
     def quote(self, number):
         return next(each for each in shown(self.window.panel, Quote) if each.evidence.number == number)

@@ -20,7 +20,7 @@ def test_a_drop_on_the_question_box_imports_and_is_summed_up(user, cabin_chat):
     assert event.dropAction() == Qt.DropAction.CopyAction
     (source,) = user.assistant.library.sources()
     assert user.window.sources.scope.sources == (source.id,)
-    assert "147 messages · 5 people · 3 Feb – " in text_of(user.window.banner)
+    assert "WhatsApp · 147 messages · 5 people · 3 Feb – " in text_of(user.window.banner)
     assert user.window.chat.composer.question == ""
     user.press("Details")
     assert "Tomás Reyes" in text_of(user.dialog())

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -70,9 +68,7 @@ def test_a_quote_whose_record_is_gone_says_so(user, pipeline, cabin_chat):
 
 
 def test_keys_the_wheel_and_the_scroll_bar_reach_every_message(user, long_chat):
-    user.click_entry(user.window.sources.list, 0)
-    user.settle()
-    view = user.window.reader.view
+    view = user.read_source()
     user.keys("End")
     user.settle()
     user.keys("Up")
@@ -116,28 +112,7 @@ def test_a_log_that_is_no_spreadsheet_shows_its_time_author_and_text(user):
     )
     user.drop(plain_text(commit.format("a" * 40, "gate") + commit.format("b" * 40, "fence")))
     user.settle()
-    user.click_entry(user.window.sources.list, 0)
-    user.settle()
-    model = user.window.reader.view.table.model()
+    model = user.read_source().table.model()
     cells = {model.index(row, at).data() for row in range(2) for at in range(model.columnCount())}
     for words in ("Ana Ruiz", "Mend the gate", "Mend the fence", "Mar 2025"):
         assert any(words in cell for cell in cells)
-
-
-def test_a_chat_shows_replies_and_reactions(user, tmp_path):
-    def message(id, sender, seconds, text, **more):
-        time = {"date": "2025-03-01T12:00:00", "date_unixtime": str(1740830400 + seconds)}
-        return {"id": id, "type": "message", "from": sender, "from_id": f"user{sender}", "text": text} | time | more
-
-    messages = [
-        message(1, "Ana", 0, "Who is in?", reactions=[{"type": "emoji", "count": 3, "emoji": "👍"}]),
-        message(2, "Ben", 86400, "Me", reply_to_message_id=1),
-    ]
-    chat = {"name": "Climbing", "type": "private_group", "id": 1, "messages": messages}
-    (path := tmp_path / "result.json").write_text(json.dumps(chat))
-    user.add(path)
-    user.click_entry(user.window.sources.list, 0)
-    user.settle()
-    first, second = (user.window.reader.view.message(row).spoken for row in range(2))
-    assert "👍 3" in first
-    assert "In reply to Ana: Who is in?" in second

@@ -2,7 +2,7 @@ from datetime import date
 
 from PySide6.QtWidgets import QDateEdit
 from ui.answers import QUESTION, plain
-from ui.driving import names, shown, text_of
+from ui.driving import names, shown, text_messages, text_of
 
 from qera_desktop.records import Scope
 
@@ -111,3 +111,26 @@ def test_a_conversation_is_renamed_and_deleted(answered):
     user.settle()
     assert user.assistant.conversations.all() == []
     assert user.window.chat.welcome.isVisible()
+
+
+def test_the_scope_is_narrowed_to_threads_until_other_sources_are_ticked(user, pipeline, tmp_path, workouts):
+    user.add(workouts)
+    assert "All threads" not in text_of(user.window.sources)
+    user.add(text_messages(tmp_path / "sms.xml", ("Ana", 1, "hi"), ("Ana", 2, "lunch?"), ("Ben", 3, "bye")))
+    user.press("Threads to ask about: All threads")
+    user.dialog()
+    user.type("be")
+    for key in ("Down", "Space", "Return"):
+        user.keys(key)
+    assert "Ben" in text_of(user.window.sources)
+    pipeline.feed(plain("Who?", "Ben."))
+    user.ask("Who?")
+    assert pipeline.calls[0]["scope"] == Scope((1, 2), threads=("Ben",))
+
+    user.keys("Ctrl+N")
+    assert user.window.sources.scope.threads is None
+    user.click_entry(user.window.conversations.list, 0)
+    user.settle()
+    assert user.window.sources.scope.threads == ("Ben",)
+    user.click_entry(user.window.sources.list, 1, tick=True)
+    assert user.window.sources.scope == Scope((1,))

@@ -8,12 +8,21 @@ import pytest
 from msgspec.structs import asdict
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QAbstractButton, QAbstractScrollArea, QApplication, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractScrollArea,
+    QApplication,
+    QHeaderView,
+    QLineEdit,
+    QScrollArea,
+    QWidget,
+)
 from ui.answers import plain, quote
 from ui.driving import OFFSCREEN_LIMITS, shown, text_of
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.pipeline.results import Requirement
+from qera_desktop.ui.overview.charts import Chart
 from qera_desktop.ui.theme import DARK, LIGHT
 
 
@@ -36,16 +45,37 @@ def test_long_names_never_push_the_layout_past_a_small_screen(answered, pipeline
     assert all(area.widget().width() <= area.viewport().width() for area in shown(user.window, QScrollArea))
 
 
-def test_every_control_has_a_name_and_is_reached_by_tab(answered):
-    user = answered
-    controls = shown(user.window, QAbstractButton) + shown(user.window, QAbstractScrollArea)
-    controls = [each for each in controls if each.isEnabled() and not isinstance(each, QScrollArea)]
+def controls_of(parent):
+    controls = shown(parent, QAbstractButton) + shown(parent, QAbstractScrollArea) + shown(parent, QLineEdit)
+    return [each for each in controls if each.isEnabled() and not isinstance(each, QScrollArea | QHeaderView)]
+
+
+def unreached(user, controls):
     assert all(each.accessibleName() or each.text() for each in controls)
     reached = set()
-    for _ in range(len(controls) + 10):
-        user.keys("Tab")
+    while QApplication.focusWidget() not in reached:
         reached.add(QApplication.focusWidget())
-    assert [each.accessibleName() or each.text() for each in controls if each not in reached] == []
+        user.keys("Tab")
+    return [each.accessibleName() or each.text() for each in controls if each not in reached]
+
+
+def test_every_control_has_a_name_and_is_reached_by_tab(answered):
+    assert unreached(answered, controls_of(answered.window)) == []
+
+
+def test_the_overview_the_records_and_the_search_are_named_reached_by_tab_and_fit_a_small_screen(answered, workouts):
+    user = answered
+    user.add(workouts)
+    user.assistant.library.rename(1, "a long name " * 20)
+    user.window.sources.refresh()
+    user.window.resize(1024, 640)
+    search = lambda: (user.keys("Ctrl+F"), user.type("door"), user.settle())  # noqa: E731
+    for show in (user.open_source, user.read_source, lambda: user.open_source(1), lambda: user.read_source(1), search):
+        show()
+        page = user.window.pages.currentWidget()
+        assert unreached(user, shown(page, Chart) + controls_of(page)) == []
+        assert user.window.size().toTuple() == (1024, 640)
+        assert all(area.widget().width() <= area.viewport().width() for area in shown(page, QScrollArea))
 
 
 def test_the_window_follows_the_systems_theme(answered, themed_app):
@@ -66,7 +96,7 @@ def test_text_has_enough_contrast(theme):
     pairs = [
         (ink, named[paper])
         for ink in (theme.muted, theme.link, *theme.senders)
-        for paper in ("page", "side", "card", "tint")
+        for paper in ("page", "side", "card", "tint", "bubble")
     ]
     pairs += [(theme.text, named[paper]) for paper in ("caution", "mark", "added", "taken")] + [("white", theme.accent)]
     for pair in pairs:
@@ -84,6 +114,11 @@ def test_the_library_is_never_touched_on_the_windows_thread(answered, monkeypatc
     user.click(user.quote(2))
     user.settle()
     user.keys("Home")
+    user.read_source(1)
+    user.keys("Space")
+    user.keys("Ctrl+F")
+    user.type("door")
+    user.settle()
     user.keys("Ctrl+N")
     user.click_entry(user.window.conversations.list, 0)
     user.settle()

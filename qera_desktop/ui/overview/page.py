@@ -49,7 +49,7 @@ from qera_desktop.ui.wording import (
 )
 from qera_desktop.ui.work import Job, Work
 
-_RANKED, _CATEGORIES = 8, 4
+_RANKED, _CATEGORIES, _NAMED = 8, 4, 30
 _WIDEST_LINES = 56
 
 
@@ -72,7 +72,7 @@ class Overview(QFrame):
             waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
             waiting.setFixedHeight(self.fontMetrics().height() * 9)
             refill(self._activity, waiting)
-            items.append(_section("Activity", self._busiest, self._activity))
+            items.append(_section("Activity over time", self._busiest, self._activity))
             self._scans[self._show_timeline] = lambda job: timeline(library, source.id, job.stop)
         self._questions = [self._question(each) for each in questions_about(contents)]
         questions = Tiles(self._questions, 17)
@@ -157,7 +157,11 @@ class Overview(QFrame):
         if len(about.threads) > 1:
             sections.append(self._ranking("Threads", about.threads, lambda name: Selection(id, thread=name)))
         for name in about.categories[:_CATEGORIES]:
-            sections.append(self._ranking(name, about.values[name], partial(_with_value, id, name)))
+            sections.append(
+                self._ranking(
+                    f"{records_title(about.source)} by {name}", about.values[name], partial(_with_value, id, name)
+                )
+            )
         return sections
 
     def _ranking(
@@ -207,11 +211,11 @@ def _facts(contents: Contents) -> list[tuple[str, str, str]]:
     if source.first and source.last:
         facts.append(("Time span", _length(source), span(source.first, source.last)))
     if contents.people:
-        facts.append(("People", f"{len(contents.people):,}", ", ".join(islice(contents.people, 4))))
+        facts.append(("People", f"{len(contents.people):,}", ", ".join(islice(contents.people, _NAMED))))
     if len(contents.threads) > 1:
-        facts.append(("Threads", f"{len(contents.threads):,}", ", ".join(islice(contents.threads, 4))))
+        facts.append(("Threads", f"{len(contents.threads):,}", ", ".join(islice(contents.threads, _NAMED))))
     elif source.columns:
-        facts.append(("Columns", f"{len(source.columns):,}", ", ".join(each.name for each in source.columns[:4])))
+        facts.append(("Columns", f"{len(source.columns):,}", ", ".join(each.name for each in source.columns[:_NAMED])))
     return facts
 
 

@@ -20,6 +20,7 @@ from qera_desktop.ui.wording import dotted
 
 _WIDEST_LINES = 19
 """The widest that a column is made, in heights of a line."""
+_ENDS = {False: "lowest first", True: "highest first"}
 _SURROUNDINGS = "Show among all rows"
 
 
@@ -38,14 +39,15 @@ class Log(QWidget):
         self._sample = [each.record for page in reading.pages.values() for each in page]
         self._headings = headings(reading.sources, reading.people, [each.record for each in reading.pages[0]])
         self.table = table = Table("Rows. Space sorts by the current column")
-        table.setModel(_Cells(rows, self._headings, self))
+        table.setModel(_Cells(rows, self._headings, self._order, self))
         header = table.horizontalHeader()
         header.setStretchLastSection(not self._headings[-1].numeric)
         header.setSectionsClickable(True)
-        header.setSortIndicatorShown(True)
         header.setCursor(Qt.CursorShape.PointingHandCursor)
         header.sectionClicked.connect(self._sort_by)
-        self._show_order()
+        if self._order:
+            name = next((heading.name for heading in self._headings if heading.key == self._order.by), "a column")
+            table.setAccessibleDescription(f"Sorted by {name}, {_ENDS[self._order.descending]}")
 
         self._place, self.written = Line(look="label"), RichText("The row as written")
         way_out = [] if reading.is_whole else [button(_SURROUNDINGS, self._jump, "link")]
@@ -84,10 +86,10 @@ class Log(QWidget):
         heading = self._headings[index.column()]
         actions: dict[str, Callable[[], object]] = {} if self._reading.is_whole else {_SURROUNDINGS: self._jump}
         actions |= {"Copy the row": partial(copy, self._row_text()), "Copy the cell": partial(copy, index.data())}
-        for name, descending in (("lowest first", False), ("highest first", True)):
-            actions[f"Sort by {heading.name}, {name}"] = partial(self._sort, Order(heading.key, descending))
+        for descending, name in _ENDS.items():
+            actions[f"Sort by {heading.name}, {name}"] = partial(self.sorted.emit, Order(heading.key, descending))
         if self._order:
-            actions["Back to the source's order"] = partial(self._sort, None)
+            actions["Back to the source's order"] = partial(self.sorted.emit, None)
         show_menu(self, event, actions)
 
     def _on_key(self, key: Qt.Key, act: Callable[[], object]) -> None:
@@ -107,23 +109,9 @@ class Log(QWidget):
         """Lowest first, then highest first, then as the source has them."""
         key = self._headings[column].key
         if self._order is None or self._order.by != key:
-            self._sort(Order(key))
+            self.sorted.emit(Order(key))
         else:
-            self._sort(None if self._order.descending else Order(key, descending=True))
-
-    def _sort(self, order: Order | None) -> None:
-        self._order = order
-        self._show_order()
-        self.sorted.emit(order)
-
-    def _show_order(self) -> None:
-        order = self._order
-        at = next((at for at, heading in enumerate(self._headings) if order and heading.key == order.by), -1)
-        way = Qt.SortOrder.DescendingOrder if order and order.descending else Qt.SortOrder.AscendingOrder
-        self.table.horizontalHeader().setSortIndicator(at, way)
-        if order and at >= 0:
-            ends = "highest" if order.descending else "lowest"
-            self.table.setAccessibleDescription(f"Sorted by {self._headings[at].name}, {ends} first")
+            self.sorted.emit(None if self._order.descending else Order(key, descending=True))
 
     def _jump(self) -> None:
         if not self._reading.is_whole and (current := self.rows.at(self.table.currentIndex().row())):
@@ -156,9 +144,9 @@ class Log(QWidget):
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, rows: Rows, headings: Sequence[Heading], parent: QObject) -> None:
+    def __init__(self, rows: Rows, headings: Sequence[Heading], order: Order | None, parent: QObject) -> None:
         super().__init__(parent)
-        self._rows, self._headings = rows, headings
+        self._rows, self._headings, self._order = rows, headings, order
         rows.loaded.connect(self._arrived)
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -178,7 +166,12 @@ class _Cells(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         if role == Qt.ItemDataRole.DisplayRole:
-            return self._headings[section].name
+            name, order = self._headings[section].name, self._order
+            return (
+                f"{name} {'↓' if order.descending else '↑'}"
+                if order and order.by == self._headings[section].key
+                else name
+            )
         if role == Qt.ItemDataRole.ToolTipRole:
             return tooltip(f"Sort by {self._headings[section].name}")
         return alignment(self._headings[section].numeric) if role == Qt.ItemDataRole.TextAlignmentRole else None

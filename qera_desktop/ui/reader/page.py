@@ -89,7 +89,7 @@ class ReaderPage(QWidget):
         return self.source is not None and self.source.first is not None
 
     def open(self, place: Place) -> None:
-        if place != self.place or not isinstance(place, Glance):
+        if place != self.place or not isinstance(place, Glance) or not self.sources:
             self.moving.emit()
             self._go(place)
         self.setFocus()
@@ -208,6 +208,8 @@ class ReaderPage(QWidget):
         self.filters.hide()
         refill(self._records, *([body] if body else []))
         self._stack.setCurrentIndex(0)
+        if body:
+            body.show()
         self._switch.setVisible(self.source is not None)
         self._tabs[1].setText(records_title(self.source) if self.source else "")
         self._check_tab()

@@ -88,7 +88,7 @@ class SearchPage(QWidget):
         self._drop_job()
         if not self._sources:
             self._say("There is nothing to search yet", "Drop a chat or a log on this window first.")
-        elif not self._wanted.text.strip():
+        elif not self._wanted.text.strip() and self._wanted.person is None:
             self._say(
                 "Search your chats and logs", "Type in the box on the left. Letter case and accents do not matter."
             )
@@ -139,7 +139,10 @@ class SearchPage(QWidget):
         self._job = job = self._work.start("search", self, find, found, failed)
 
     def _show_found(self) -> None:
-        count, words = len(self.results.all), f"“{shortened(self._wanted.text, 60)}”"
+        count, words = (
+            len(self.results.all),
+            f"“{shortened(self._wanted.text.strip() or self._wanted.person or '', 60)}”",
+        )
         if not count:
             filtered = self._wanted != Wanted(self._wanted.text)
             self._say(f"Nothing found for {words}", "Try other words" + ", or take a filter away" * filtered + ".")

@@ -1,0 +1,1 @@
+from dropping import drop, library, read  # noqa: F401
