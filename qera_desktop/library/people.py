@@ -84,30 +84,30 @@ class Roster:
             return _persons(db)
 
     def find(self, name: str) -> Person:
-        return _find(self.all(), name)[0]
+        return _find(_by_name(self.all()), name)[0]
 
     def set_me(self, name: str) -> Person:
         with self._library.writing() as db:
-            person, senders = _find(_persons(db), name)
-            db.execute("UPDATE people SET is_me = 0")
+            person, senders = _find(_by_name(_persons(db)), name)
+            _clear_me(db)
             marks = {sender.name: _POINTED_AT for sender in senders[:1]}
             _store(db, person.name, [sender.name for sender in person.senders], marks, is_me=True)
         return self.find(person.name)
 
     def clear_me(self) -> None:
         with self._library.writing() as db:
-            db.execute("UPDATE people SET is_me = 0")
+            _clear_me(db)
 
     def join(self, names: Sequence[str], name: str | None = None) -> Person:
         """Makes one person of several, under `name` or else the fullest of their names."""
         with self._library.writing() as db:
-            persons = _persons(db)
-            joined = list(dict.fromkeys(_find(persons, each)[0] for each in names))
+            known = _by_name(_persons(db))
+            joined = list(dict.fromkeys(_find(known, each)[0] for each in names))
             if len(joined) < (2 if name is None else 1):
                 raise QeraError(
                     f'"{joined[0].name}" is one person already.' if names[1:] else "Name two or more people."
                 )
-            name = joint_name(joined) if name is None else _free_name(name, persons, joined)
+            name = joint_name(joined) if name is None else _free_name(name, known, joined)
             senders = [sender.name for person in joined for sender in person.senders]
             _store(db, name, senders, _marks(db), any(person.is_me for person in joined))
         return self.find(name)
@@ -121,7 +121,7 @@ class Roster:
         With `entirely`, or for a name that the user gave, all of the person's senders part.
         """
         with self._library.writing() as db:
-            person, leaving = _find(_persons(db), name)
+            person, leaving = _find(_by_name(_persons(db)), name)
             if not person.other_names:
                 raise QeraError(f'"{person.name}" is not joined to anyone.')
             staying = [] if entirely or not leaving else [s for s in person.senders if s not in leaving]
@@ -143,7 +143,8 @@ class Roster:
         owners = [p.name for p in persons if not p.is_me and any(sender.is_owner for sender in p.senders)]
         me = [person.name for person in persons if person.is_me]
         found = {
-            frozenset([*me, owner]): Suggestion((*me, owner), "An export calls its owner this") for owner in owners
+            frozenset([*me, owner]): Suggestion((*me, owner), "An export's name for whoever made it")
+            for owner in owners
         }
         names = {sender.name: person.name for person in persons for sender in person.senders}
         for senders, reason in alike({s.name: set(s.sources) for p in persons for s in p.senders if not s.is_owner}):
@@ -206,6 +207,13 @@ def _persons(db: Database, without: int = 0) -> list[Person]:
     return sorted(persons, key=lambda person: (not person.is_me, -person.records, person.name))
 
 
+def _clear_me(db: Database) -> None:
+    db.execute("UPDATE people SET is_me = 0")
+    db.execute(
+        "DELETE FROM people WHERE sender = person AND person NOT IN (SELECT person FROM people WHERE sender != person)"
+    )
+
+
 def _store(db: Database, name: str, senders: Sequence[str], marks: dict[str, int], is_me: bool) -> None:
     db.execute("DELETE FROM people WHERE person = ?1 OR sender = ?1", [name])
     db.conn.executemany("DELETE FROM people WHERE sender = ?", [(sender,) for sender in senders])
@@ -214,33 +222,35 @@ def _store(db: Database, name: str, senders: Sequence[str], marks: dict[str, int
         db.conn.executemany("INSERT INTO people VALUES (?, ?, ?)", rows)
 
 
-def _find(persons: Sequence[Person], name: str) -> tuple[Person, list[Sender]]:
+def _by_name(persons: Iterable[Person]) -> dict[str, Person]:
+    return {name: person for person in persons for name in (person.name, *person.other_names)}
+
+
+def _find(known: dict[str, Person], name: str) -> tuple[Person, list[Sender]]:
     """The person, and those of their senders that the name stands for."""
-    known = [(each, person) for person in persons for each in (person.name, *person.other_names)]
     typed, number = as_typed(name), phone_number(name)
-    found = [pair for pair in known if pair[0] == name] or [
-        (each, person)
-        for each, person in known
-        if as_typed(each) == typed or same_number(number, number and phone_number(each))
-    ]
-    if not found:
-        near = [each for each, _ in known if typed and typed in as_typed(each)]
+
+    def is_meant(each: str) -> bool:
+        return as_typed(each) == typed or (number is not None and same_number(number, phone_number(each)))
+
+    names = [name] if name in known else list(filter(is_meant, known))
+    if not names:
+        near = [each for each in known if typed and typed in as_typed(each)]
         raise QeraError(f'Nobody in the library is called "{name}".' + f" Did you mean {_either(near)}?" * bool(near))
-    names, person = [each for each, _ in found], found[0][1]
-    if any(other is not person for _, other in found):
+    person = known[names[0]]
+    if any(known[each] is not person for each in names):
         raise QeraError(f'"{name}" could be {_either(names)}. Write it exactly as one of them.')
     return person, [sender for sender in person.senders if sender.name in names]
 
 
-def _free_name(name: str, persons: Sequence[Person], own: Sequence[Person]) -> str:
+def _free_name(name: str, known: dict[str, Person], own: Sequence[Person]) -> str:
     """Tallies tell persons apart by name, whatever its letter case."""
     name = " ".join(name.split())
     if not as_typed(name) or len(name) > LONGEST_NAME:
         raise QeraError(f"A person needs a name, of at most {LONGEST_NAME} characters.")
-    if not any(name in (person.name, *person.other_names) for person in own):
-        for person in persons:
-            if name.casefold() in map(str.casefold, (person.name, *person.other_names)) and person not in own:
-                raise QeraError(f'"{name}" is somebody else\'s name. Choose another, or join "{person.name}" too.')
+    others = (person for each, person in known.items() if each.casefold() == name.casefold() and person not in own)
+    if known.get(name) not in own and (other := next(others, None)):
+        raise QeraError(f'"{name}" is somebody else\'s name. Choose another, or join "{other.name}" too.')
     return name
 
 

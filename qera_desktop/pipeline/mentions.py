@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec import Struct
 from rapidfuzz.distance import OSA
 
+from qera_desktop.library.likeness import phone_number, plain, same_number
 from qera_desktop.library.tallies.query import During, FieldIs, Filter, FromSource, Mentions, OnWeekday, SentBy
 from qera_desktop.pipeline import dates
 from qera_desktop.pipeline.cues import PLAIN
@@ -19,6 +20,7 @@ from qera_desktop.pipeline.words import Span, says, stem, words
 
 Kind = Literal["date", "value", "person", "source", "number", "measure", "category"]
 _MOST_LISTED = 3
+_DIALLED = re.compile(r"[+(]?\d[\d ()/-]{5,24}\d")
 
 
 class Mention(Struct, frozen=True):
@@ -33,6 +35,7 @@ class Mention(Struct, frozen=True):
     """False where the words are only a part of a value, or misspell it."""
     parts: "tuple[Mention, ...]" = ()
     """Each period of a range or list of dates, on its own."""
+    first_person: bool = False
 
 
 def find_mentions(text: str, subject: Subject, today: date) -> list[Mention]:
@@ -69,12 +72,25 @@ def _numbers(text: str) -> Iterator[Mention]:
         yield Mention(number.start, number.end, "number", number=number, whole=False)
 
 
-def _named(text: str, subject: Subject) -> Iterator[Mention]:
-    for span, whole, names in _matches(text, subject.people):
+def _people(text: str, subject: Subject) -> Iterator[Mention]:
+    for span, whole, names in (*_matches(text, subject.names), *_phone_numbers(text, subject.names)):
+        persons = tuple(dict.fromkeys(subject.names[name] for name in names))
         # A first name is as good as the full one.
-        exact = whole or all(text[slice(*span)].casefold() in name.casefold().split() for name in names)
-        each = [SentBy((name,)) for name in names] if len(names) > 1 else []
-        yield Mention(*span, "person", (SentBy(names), *each), whole=exact)
+        said = plain(text[slice(*span)])
+        exact = whole or set(persons) == {subject.names[name] for name in names if said in plain(name).split()}
+        each = [SentBy((person,)) for person in persons] if len(persons) > 1 else []
+        yield Mention(*span, "person", (SentBy(persons), *each), whole=exact)
+
+
+def _phone_numbers(text: str, names: Iterable[str]) -> Iterator[tuple[Span, bool, tuple[str, ...]]]:
+    for found in _DIALLED.finditer(text):
+        number = phone_number(found[0])
+        if number and (same := tuple(name for name in names if same_number(number, phone_number(name)))):
+            yield (found.start() + (not found[0][0].isdigit()), found.end()), True, same
+
+
+def _named(text: str, subject: Subject) -> Iterator[Mention]:
+    yield from _people(text, subject)
     for column, values in subject.values.items():
         for span, whole, matched in _matches(text, values):
             said = text[slice(*span)]

@@ -7,9 +7,11 @@ from datetime import date
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.library import Library
+from qera_desktop.library import Library, counts
+from qera_desktop.library.people import is_owner, who_is_who
+from qera_desktop.library.tallies.plan import within_threads
 from qera_desktop.pipeline.numbers import normal_unit
-from qera_desktop.records import Column, Scope, Source
+from qera_desktop.records import Column, People, Scope, Source
 
 MOST_VALUES = 5_000
 # Such a column numbers its rows, and measures nothing.
@@ -23,8 +25,19 @@ class Subject(Struct, frozen=True):
     values: dict[str, list[str]]
     """Each text column's values, most frequent first."""
     people: list[str]
+    """Those who write within the scope, most first."""
     first: date | None
     last: date | None
+    names: dict[str, str]
+    """The person for each name that they have, here or in another source."""
+    writers: dict[int, frozenset[str]]
+    """The persons of each source that has any, whatever the scope's dates."""
+    owners: frozenset[str]
+    """The senders, such as "Me", that stand for whoever made an export."""
+    me: str | None
+    """Who the user has said they are."""
+    myself: tuple[str, ...]
+    """The persons here whom "I" stands for. Empty where that is not known."""
 
     @property
     def name(self) -> str:
@@ -44,18 +57,31 @@ def unit_of(column: Column) -> str:
 
 def subjects(library: Library, scope: Scope) -> list[Subject]:
     alike: dict[frozenset[str] | str, list[Source]] = defaultdict(list)
-    for source in sorted(library.sources(scope), key=lambda source: -len(source.columns)):
+    for source in sorted(
+        within_threads(library, scope) or library.sources(scope), key=lambda source: -len(source.columns)
+    ):
         columns = frozenset(column.name.casefold() for column in source.columns)
         # The same log, saved once with a column or two more, is still the same log.
         wider = (key for key in alike if isinstance(key, frozenset) and columns <= key and len(key) < 2 * len(columns))
         alike[next(wider, columns) if source.shape == "table" else source.shape].append(source)
-    return sorted((_subject(library, scope, tuple(group)) for group in alike.values()), key=lambda s: s.sources[0].id)
+    people = who_is_who(library)
+    with library.reading() as db:
+        senders = counts.senders(db)
+    found = (_subject(library, scope, tuple(group), people, senders) for group in alike.values())
+    return sorted(found, key=lambda subject: subject.sources[0].id)
 
 
-def _subject(library: Library, scope: Scope, sources: tuple[Source, ...]) -> Subject:
+def _subject(
+    library: Library, scope: Scope, sources: tuple[Source, ...], people: People, senders: dict[int, list[str]]
+) -> Subject:
     scope = replace(scope, sources=tuple(source.id for source in sources))
     columns = {column.name.casefold(): column for source in sources for column in source.columns}.values()
     days = [time.date() for source in sources for time in (source.first, source.last) if time]
+    writers = {s.id: frozenset(map(people.name, senders[s.id])) for s in sources if s.id in senders}
+    owners = frozenset(sender for s in sources for sender in senders.get(s.id, ()) if is_owner(sender, s.format))
+    present = list(library.people(scope))[:MOST_VALUES]
+    names = {name: name for name in present}
+    myself = _myself(people, writers, owners)
     return Subject(
         sources,
         scope,
@@ -65,7 +91,21 @@ def _subject(library: Library, scope: Scope, sources: tuple[Source, ...]) -> Sub
             for c in columns
             if c.type == "text" and not _LABEL.search(c.name)
         },
-        list(library.people(scope))[:MOST_VALUES],
+        present,
         min(days, default=None),
         max(days, default=None),
+        names | {sender: name for sender, name in people.names.items() if name in names or name in myself},
+        writers,
+        owners,
+        people.me,
+        myself,
     )
+
+
+def _myself(people: People, writers: dict[int, frozenset[str]], owners: frozenset[str]) -> tuple[str, ...]:
+    """In each source, who the user has said they are, or else whom the export calls its owner."""
+    # An owner that the user has given to another person is that person's: it was their export.
+    stand_ins = {people.name(owner) for owner in owners if people.me is None or people.name(owner) == owner}
+    each = [persons & {people.me} or persons & stand_ins for persons in writers.values()]
+    # The owner's messages of one chat would pass for the user's in all of them.
+    return tuple(sorted({name for found in each for name in found})) if people.me or all(each) else ()

@@ -286,13 +286,12 @@ def test_the_latest_value_of_a_table_without_dates_is_its_last_row(asking, file)
     assert answer.tallies[0].value == 3
 
 
-def test_figures_are_given_even_where_the_rest_of_the_request_cannot_be_read(asking, cabin_chat):
+def test_figures_cover_every_record_even_where_only_some_are_read(asking, cabin_chat):
     script = {"ask.intent": by_words({"many": "the number of"}, "a fact")}
     answer = asking([cabin_chat], script, window=2000)("How many messages did Jonas send, and what is the door code?")
 
     assert answer.answer.startswith("**22 messages**")
-    assert not answer.checked
-    assert "Only the figures" in answer.notices[0]
+    assert answer.coverage.read < answer.coverage.total
 
 
 def test_a_refund_is_taken_off_and_a_mere_price_is_left_out(asking, file):

@@ -16,6 +16,10 @@ def under_current_names(query: Query, people: People, senders: Collection[str]) 
     return with_persons(query, lambda name: [people.names.get(name) or former.get(fold(name), name)])
 
 
+def every_filter(query: Query) -> tuple[Filter, ...]:
+    return *query.filters, *query.part, *(every_filter(query.minus) if query.minus else ())
+
+
 def with_persons(query: Query, meant: Callable[[str], Iterable[str]]) -> Query:
     def changed(filters: tuple[Filter, ...]) -> tuple[Filter, ...]:
         return tuple(

@@ -7,7 +7,17 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from qera_desktop.library.tallies import describe_filter
-from qera_desktop.library.tallies.query import Compares, Comparison, During, FieldIs, Filter, Mentions, OnWeekday
+from qera_desktop.library.tallies.query import (
+    Compares,
+    Comparison,
+    During,
+    FieldIs,
+    Filter,
+    Mentions,
+    OnWeekday,
+    SentBy,
+)
+from qera_desktop.library.tallies.wording import listed
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import NEGATION, Cue, topics
 from qera_desktop.pipeline.mentions import Mention
@@ -22,6 +32,7 @@ from qera_desktop.pipeline.tally.cues import (
     OR_MORE,
     SEARCHES_FOR,
 )
+from qera_desktop.pipeline.tally.myself import Role, my_names, private_chats, role_of, why_unknown
 from qera_desktop.pipeline.tally.terms import choose_meaning, columns_given, left_over, names_a_key
 from qera_desktop.pipeline.words import one_line, words
 from qera_desktop.records import Column
@@ -89,17 +100,25 @@ def choose_conditions(
         kept = [m for m in mentions if m.whole or chosen.get(m.start) or m.kind not in ("value", "person")]
         others = list(_other_words(calls, text, kept, subject, defined))
         chosen |= {m.start: _choose(calls, text, m, [*kept, *others], subject, is_rule) for m in others}
-    return [filter for start in sorted(chosen) for filter in chosen[start]]
+    # Raised last, since it does not matter who "I" is to a question that only reading can answer.
+    for one in (one for found in chosen.values() for one in found if isinstance(one, Inexpressible)):
+        raise one
+    filters = [one for start in sorted(chosen) for one in chosen[start] if not isinstance(one, Inexpressible)]
+    if why := why_unknown(filters, subject):
+        raise Inexpressible(why)
+    return filters
 
 
 def _choose(
     calls: Calls, text: str, mention: Mention, mentions: Sequence[Mention], subject: Subject, is_rule: bool
-) -> list[Filter]:
+) -> Sequence[Filter | Inexpressible]:
     said = text[mention.start : mention.end]
-    options = [*_filters(text, mention, mentions, is_rule), *_comparisons(text, mention, mentions, subject)]
+    options = [*_filters(text, mention, mentions, subject, is_rule), *_comparisons(text, mention, mentions, subject)]
     prompt = after_examples("tally.condition", _INSTRUCTION, _EXAMPLES, f'Request: {one_line(text)}\n"{said}":')
     chosen = calls.choose_in_two(prompt, (" keep only", " leave out"), [*options, Option(" set no condition", None)])
     if isinstance(chosen, Inexpressible):
+        if mention.kind == "person":
+            return [chosen]
         raise chosen
     if isinstance(chosen, Compares) and mention.number:
         return [replace(chosen, words=said), *_same_currency(chosen.column, mention.number.unit, said, subject)]
@@ -141,11 +160,14 @@ def _other_words(
             yield Mention(*span, "value", (meaning,))
 
 
+_VERBS = ("keep only", "leave out")
 _AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
 _Choice = Option[Filter | Inexpressible | None]
 
 
-def _filters(text: str, mention: Mention, mentions: Sequence[Mention], is_rule: bool) -> Iterator[_Choice]:
+def _filters(
+    text: str, mention: Mention, mentions: Sequence[Mention], subject: Subject, is_rule: bool
+) -> Iterator[_Choice]:
     said = text[mention.start : mention.end]
     vague = all(token.word in GENERAL or token.word in ARITHMETIC for token in words(said))
     strength = 5 if mention.whole else -3 if vague else 3
@@ -163,14 +185,45 @@ def _filters(text: str, mention: Mention, mentions: Sequence[Mention], is_rule: 
     readings = [(reading, strength - 3.0 * bool(rank)) for rank, reading in enumerate(ranked)]
     if mention.kind in ("person", "value") and Mentions((said,)) not in mention.readings:
         searched = SEARCHES_FOR.found_in(" ".join(before))
-        readings.append((Mentions((said,)), strength + (3 if searched else -5)))
+        # While it is not known who the user is, the one reading left says so.
+        if sought := my_names(subject) if mention.first_person else Mentions((said,)):
+            readings.append((sought, strength + (3 if searched else -5)))
+    role = role_of(text, mention, mentions, subject)
+    # Whatever the user did not write, they received.
+    negated ^= role == "receiver" and mention.first_person
+    yield from _other_roles(text, mention, role, subject, (strength + 4 - 6 * negated, strength - 2 + 6 * negated))
     if readings and not mention.whole:
-        for role in ("keep only", "leave out"):
-            yield Option(f" {role} something else", None, min(strength, 0) - 6)
+        for verb in _VERBS:
+            yield Option(f" {verb} something else", None, min(strength, 0) - 6)
     for reading, hint in readings:
         yield Option(f" keep only {in_words(reading)}\n", reading, hint - 6 * negated)
         excluded = replace(reading, negated=True)
         yield Option(f" leave out {in_words(reading)}\n", excluded, hint - 6 * (not negated))
+
+
+def _other_roles(
+    text: str, mention: Mention, role: Role, subject: Subject, hints: tuple[int, int]
+) -> Iterator[_Choice]:
+    """The readings of a person who is not the sender. `hints` are for keeping and for leaving out."""
+    if role == "owner":
+        whose = " ".join(text[mention.start :].split()[:2]).rstrip("?.,")
+        for verb, hint in zip(_VERBS, hints, strict=True):
+            yield Option(
+                f" {verb} the rows: sent by {whose}\n",
+                Inexpressible(f'Nothing in the data stands for "{whose}".'),
+                hint,
+            )
+    elif role != "writer" and not mention.first_person and isinstance(person := mention.readings[0], SentBy):
+        name = listed(person.senders, "or")
+        unknown = Inexpressible(
+            f"The records do not say which messages were for {name}. Ask about that one chat alone."
+        )
+        # Only a chat of two says whom a message is for.
+        kept: Filter | Inexpressible | None = (role == "addressee" and private_chats(person, subject)) or unknown
+        if len(subject.people) <= 2:
+            kept = None if role == "addressee" else replace(person, negated=role == "receiver")
+        yield Option(f" keep only the rows: sent to {name}\n", kept, hints[0])
+        yield Option(f" leave out the rows: sent to {name}\n", unknown, hints[1])
 
 
 def in_words(filter: Filter) -> str:

@@ -4,7 +4,7 @@ from qera_desktop.library.tallies.query import Comparison, KeyKind
 from qera_desktop.pipeline.cues import Cue
 
 ARITHMETIC = Cue(
-    """channel channels thread conversation server
+    """channel channels thread conversation server chats groups conversations
     total totals sum add average avg mean median typical typically usual usually number count counting counted
     overall combined cumulative percentage percent share fraction proportion difference compared different distinct
     unique separate highest lowest largest biggest smallest longest shortest furthest farthest maximum minimum max min
@@ -48,7 +48,11 @@ WORD_SEARCH = Cue(
 NAMES_A_WORD = Cue("say says said word saying palabra wort")
 ALL_TIME = Cue("overall altogether in_total all_time ever insgesamt en_total")
 SEARCHES_FOR = Cue("mention mentions mentioned mentioning contain contains containing word about say says")
-MYSELF = Cue("i my mine myself from_me by_me yo mis ich meine je mes")
+WRITES = Cue(
+    """send sends sent write writes wrote written post posts posted text texted message messaged email emailed reply
+    replied answer answered envié envió enviaron enviado escribí escribió escribieron escrito mandé mandó mandaron
+    mandado schrieb schreibt geschrieben schickte geschickt gesendet envoyé envoyés écrit écrits"""
+)
 MESSAGES = Cue("message messages texts posts post posted lines wrote write talks mensajes nachrichten")
 
 COMPARISONS: dict[Comparison, Cue] = {

@@ -17,6 +17,7 @@ from qera_desktop.pipeline.tally import slots
 from qera_desktop.pipeline.tally.combining import axis, each_of, merged, not_restated
 from qera_desktop.pipeline.tally.conditions import Inexpressible, choose_conditions
 from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, GENERAL, KEYS, LEAST, PER_PERIOD
+from qera_desktop.pipeline.tally.myself import with_myself
 from qera_desktop.pipeline.words import one_line
 
 _INSTRUCTION = "Say how each request uses a condition."
@@ -54,7 +55,7 @@ class Planner:
 
     def __init__(self, calls: Calls, text: str, subject: Subject, today: date) -> None:
         self._calls, self._text, self._subject, self._today = calls, text, subject, today
-        self._mentions = self._find(text)
+        self._mentions = with_myself(text, self._find(text), subject)
 
     def plan(
         self, intents: Sequence[Intent], rules: Sequence[str], before: tuple[str, Query] | None, background: str
@@ -71,7 +72,7 @@ class Planner:
         standing = [
             filter
             for rule in rules
-            for filter in choose_conditions(self._calls, rule, self._find(rule), self._subject, is_rule=True)
+            for filter in self._of_rule(rule)
             # A request that names what a rule leaves out has the last word.
             if not any(axis(filter) == axis(stated) and not stated.negated for stated in own)
             or isinstance(filter, During | Compares)
@@ -85,6 +86,10 @@ class Planner:
         aside = choose_conditions(self._calls, background, named, self._subject, only_mentions=True)
         standing += [f for f in not_restated(aside, [*own, *standing]) if self._still_applies(background, f, True)]
         return [self._planned(intent, own, standing) for intent in intents]
+
+    def _of_rule(self, rule: str) -> list[Filter]:
+        mentions = with_myself(rule, self._find(rule), self._subject, is_rule=True)
+        return choose_conditions(self._calls, rule, mentions, self._subject, is_rule=True)
 
     def _again(self, before: tuple[str, Query], own: list[Filter]) -> Query:
         """The earlier query, with what the follow-up names in place of what it replaces."""

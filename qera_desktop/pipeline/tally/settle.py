@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from qera_desktop.errors import ModelError, QeraError, Stopped
 from qera_desktop.library import Library
 from qera_desktop.library.tallies import run_query
+from qera_desktop.library.tallies.persons import with_persons
 from qera_desktop.library.tallies.query import Compares, Filter, FromSource, Query, Tally
 from qera_desktop.library.tallies.wording import describe_query
 from qera_desktop.pipeline.ask.intent import Intent
@@ -22,11 +23,12 @@ from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally.conditions import Inexpressible, NeedsJudgement
 from qera_desktop.pipeline.tally.cues import MESSAGES
 from qera_desktop.pipeline.tally.figures import in_asked_unit, mean_of_groups, singled_out, with_sources_left_out
+from qera_desktop.pipeline.tally.myself import with_sources_without_me
 from qera_desktop.pipeline.tally.queries import Planned, Planner
 from qera_desktop.pipeline.tally.signs import names_a_direction, with_direction, without_direction
 from qera_desktop.pipeline.tally.slots import choose_subject, dimension_of
 from qera_desktop.pipeline.tally.verify import verify
-from qera_desktop.records import Column, Record
+from qera_desktop.records import Column, People, Record
 
 _OF_NUMBERS = ("sum", "mean", "median", "max", "min", "first value", "last value")
 _FROM_ITEMS: dict[Intent, str] = {"sum": "sum", "mean": "mean", "items": "count", "count": "count", "distinct": "count"}
@@ -47,6 +49,16 @@ class Settled(Struct, frozen=True):
         return bool(self.tallies or (self.dropped and not self.readable))
 
 
+def _with_todays_persons(query: Query, then: People, subject: Subject) -> Query:
+    """A follow-up is about the same senders, even if they have been joined, separated or renamed since."""
+
+    def today(name: str) -> list[str]:
+        senders = (subject.names.get(sender, sender) for sender in then.senders(name))
+        return [person for person in senders if any(person in some for some in subject.writers.values())] or [name]
+
+    return with_persons(query, today)
+
+
 class Tallier:
     def __init__(
         self, calls: Calls, library: Library, reading: Reading, request: Request, subjects: Sequence[Subject]
@@ -57,7 +69,8 @@ class Tallier:
         for tally in request.earlier[-1].tallies if request.earlier else ():
             for subject in subjects:
                 if tally.query and set(tally.scope.sources or ()) & set(subject.scope.sources or ()):
-                    self._before = request.earlier[-1].question, without_direction(tally.query), subject
+                    query = _with_todays_persons(tally.query, People(dict(tally.joined)), subject)
+                    self._before = request.earlier[-1].question, without_direction(query), subject
 
     def settle(
         self, requirement: Requirement, intents: Sequence[Intent], need: Need, rules: Sequence[str], background: str
@@ -112,7 +125,10 @@ class Tallier:
         what = describe_query(query, "row" if subject.is_table else "message", subject.sources)
         what = tally.description if planned.averaged or query.minus else what
         if alone:
-            verify(self._calls, text, planned.query, what, None if names_a_direction(text) else before)
+            verify(
+                self._calls, text, planned.query, what, None if names_a_direction(text) else before, subject.is_table
+            )
+        tally = with_sources_without_me(tally, subject)
         return with_sources_left_out(tally, [other for other in self._subjects if other is not subject])
 
     def _below_zero(self, column: Column, subject: Subject, filters: tuple[Filter, ...] = ()) -> Decimal:

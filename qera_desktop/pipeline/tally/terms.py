@@ -22,13 +22,12 @@ from qera_desktop.pipeline.tally.cues import (
     COUNTING_OF,
     GENERAL,
     MESSAGES,
-    MYSELF,
     NAMES_A_WORD,
     WORD_SEARCH,
 )
 from qera_desktop.pipeline.tally.synonyms import closest_values
 from qera_desktop.pipeline.values import quotations
-from qera_desktop.pipeline.words import Span, find_phrase, one_line, words
+from qera_desktop.pipeline.words import Span, one_line, words
 
 Meaning = Filter | Literal["nothing", "not recorded", "judgement"]
 
@@ -76,8 +75,6 @@ def left_over(text: str, mentions: Sequence[Mention], subject: Subject) -> Itera
             yield from [run] if run else []
             run = start, end
     yield from [run] if run else []
-    if subject.people and (myself := MYSELF.found_in(text)):
-        yield from filter(None, [find_phrase(myself[0], text)])
 
 
 def _is_idle(word: str) -> bool:
@@ -117,38 +114,28 @@ def choose_meaning(calls: Calls, text: str, span: Span, subject: Subject, mentio
     off_topic = not subject.is_table and not MESSAGES.found_in(text)
     names_source = topics(term) <= topics(subject.name) and not off_topic
     general = names_source or all(token.word in GENERAL for token in words(term))
-    myself = bool(MYSELF.found_in(term)) and len(words(term)) < 3
     # A general word can still stand as a condition: "at work".
     general &= not (BEFORE_A_PLACE.found_in(" ".join(text[: span[0]].split()[-1:])) and not term.endswith("s"))
-    narrows = myself or (not general and (off_topic or _stands_like_a_condition(text, span, mentions)))
-    searched = span in quotations(text) or (not general and not myself and bool(WORD_SEARCH.found_in(text)))
-    if (
-        general
-        and not myself
-        and not subject.is_table
-        and span not in quotations(text)
-        and not WORD_SEARCH.found_in(text)
-    ):
+    narrows = not general and (off_topic or _stands_like_a_condition(text, span, mentions))
+    searched = span in quotations(text) or (not general and bool(WORD_SEARCH.found_in(text)))
+    if general and not subject.is_table and span not in quotations(text) and not WORD_SEARCH.found_in(text):
         return "nothing"
     options: list[Option[Meaning]] = [
-        Option(" no rows in particular", "nothing", 10 if general and not myself else 0 if narrows else 4),
+        Option(" no rows in particular", "nothing", 10 if general else 0 if narrows else 4),
         Option(" something that is not recorded", "not recorded", 4 if narrows else 0),
         Option(" text with those very words", Mentions((term,)), 8 if searched else -4),
         Option(" whatever a reader judges to fit", "judgement", -4),
     ]
-    owners = [name for name in subject.people if name.casefold() in ("me", "you")] if myself else []
-    options += [Option(f" rows where Sender is {name}", SentBy((name,)), 8) for name in owners]
-    if not myself:
-        for rank, (column, values, margin) in enumerate(closest_values(calls, term, subject)):
-            # Names and titles seldom have synonyms, and among many values one is likely to come close by chance.
-            needed = (
-                (1.5 if narrows else 2.0)
-                + 2 * (column in settled)
-                + 3 * (not 0 < len(subject.values.get(column, ())) <= 25)
-            )
-            hint = min(4 + 2 * (margin - needed), 8) - 2.5 * rank
-            filter = FieldIs(column, values) if column else SentBy(values)
-            options.append(Option(f" rows where {column or 'Sender'} is {' or '.join(values)}\n", filter, hint))
+    for rank, (column, values, margin) in enumerate(closest_values(calls, term, subject)):
+        # Names and titles seldom have synonyms, and among many values one is likely to come close by chance.
+        needed = (
+            (1.5 if narrows else 2.0)
+            + 2 * (column in settled)
+            + 3 * (not 0 < len(subject.values.get(column, ())) <= 25)
+        )
+        hint = min(4 + 2 * (margin - needed), 8) - 2.5 * rank
+        filter = FieldIs(column, values) if column else SentBy(values)
+        options.append(Option(f" rows where {column or 'Sender'} is {' or '.join(values)}\n", filter, hint))
     columns = [column.name for column in subject.sources[0].columns][:30] or ["Date", "Sender", "Text"]
     case = f'Request: {one_line(text)}\nColumns: {", ".join(columns)}\n"{term}" picks out:'
     instruction = "Say which rows a word of each request picks out."

@@ -3,11 +3,14 @@
 import re
 from itertools import pairwise
 
+from qera_desktop.library.tallies.persons import every_filter
 from qera_desktop.library.tallies.query import Compares, FromSource, Key, Query
 from qera_desktop.pipeline.calls import Calls, after_examples
-from qera_desktop.pipeline.cues import Cue
+from qera_desktop.pipeline.cues import Cue, topics
 from qera_desktop.pipeline.tally.combining import axis
 from qera_desktop.pipeline.tally.conditions import Inexpressible
+from qera_desktop.pipeline.tally.cues import ARITHMETIC, MESSAGES, WORD_SEARCH, WRITES
+from qera_desktop.pipeline.tally.myself import is_first_person
 from qera_desktop.pipeline.words import find_phrase, one_line
 
 _EXAMPLES = """
@@ -48,17 +51,28 @@ _OF_WRITING = Cue(
 _OR_MORE = re.compile(r"^ or (more|less|fewer|longer|shorter|higher|lower)\b(?! than)")
 
 
-def verify(calls: Calls, text: str, query: Query, description: str, before: tuple[str, Query] | None = None) -> None:
+def verify(
+    calls: Calls, text: str, query: Query, description: str, before: tuple[str, Query] | None, of_table: bool
+) -> None:
     """`before` is the request and query that this one follows on from."""
     unchanged = before is not None and _own(before[1]) == _own(query)
     # "How many people came?" counts no senders.
     elsewhere = query.distinct == Key("sender") and not before and not _OF_WRITING.found_in(text)
+    elsewhere |= not of_table and not before and _is_about_my_doings(text, query)
     doubtful = unchanged or elsewhere or _BEYOND.search(text) or _is_misjoined(text, query)
     request = f"{one_line(before[0])} {one_line(text)}" if before else one_line(text)
     case = f"Request: {request}\nComputed: {one_line(description)}\nIs that what was asked for?"
     prompt = after_examples("tally.verify", "Say whether what was computed answers each request.", _EXAMPLES, case)
     if not calls.agrees(prompt, -5 if doubtful else 5):
         raise Inexpressible(f"The closest that can be computed is something else: {description}.")
+
+
+def _is_about_my_doings(text: str, query: Query) -> bool:
+    """Of a chat, "how often did I pay?" does not ask for the number of the user's messages."""
+    filters = every_filter(query)
+    unexplained = topics(text) - topics(" ".join(filter.words for filter in filters)) - ARITHMETIC.stems
+    of_writing = any(cue.found_in(text) for cue in (_OF_WRITING, WRITES, MESSAGES, WORD_SEARCH))
+    return any(map(is_first_person, filters)) and bool(unexplained) and not of_writing
 
 
 def _own(query: Query) -> tuple[object, ...]:

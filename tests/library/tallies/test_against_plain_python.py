@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from qera_desktop.library import Library
+from qera_desktop.library.people import Roster
 from qera_desktop.library.staging import NewRecord
 from qera_desktop.library.tallies import run_query, tally_record_ids
 from qera_desktop.library.tallies.query import (
@@ -29,7 +30,8 @@ from qera_desktop.library.tallies.query import (
 from qera_desktop.records import Column, Scope
 
 START, DAYS = date(2024, 11, 1), 140
-PEOPLE, KINDS, WORDS = ["Ana", "Ben", "Çelik"], ["Run", "run ", "Ride", "Über"], ["tea", "team", "Steak", "ok"]
+PERSONS = {"Ana": "Ana", "ana.s": "Ana", "Ben": "Ben", "Çelik": "Boss", "+90 555 0100": "Boss", "Dee": "Mum"}
+KINDS, WORDS = ["Run", "run ", "Ride", "Über"], ["tea", "team", "Steak", "ok"]
 AMOUNTS = [Decimal(cents).scaleb(-2) for cents in (-1250, -10, 0, 10, 20, 30, 1000, 99999)]
 COMPARE = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 
@@ -47,13 +49,15 @@ def filled(tmp_path_factory, add, in_new_york):
                 NewRecord(
                     " ".join(dice.sample(WORDS, 2)),
                     None if len(records) % 17 == 16 else time,
-                    dice.choice(PEOPLE),
+                    dice.choice([*PERSONS, None]),
                     "system" if len(records) % 13 == 12 else "message",
                     fields={name: value for name, value in fields.items() if value is not None},
                     thread=dice.choice(["a", "b", None]),
                 )
             )
         add(library, name, records, [Column("Kind", "text"), Column("Amount", "number", "EUR")], "chat")
+    for person in ("Ana", "Boss", "Mum"):
+        Roster(library).join([sender for sender in PERSONS if PERSONS[sender] == person], person)
     yield library, [record for record in library.records(Scope()) if record.kind != "system"]
     library.close()
 
@@ -70,7 +74,7 @@ windows = st.one_of(
 )
 negated = st.booleans()
 conditions = st.one_of(
-    st.builds(SentBy, some(PEOPLE), negated=negated),
+    st.builds(SentBy, some([*PERSONS, "Boss", "Mum"]), negated=negated),
     st.builds(During, st.lists(windows, min_size=1, max_size=2).map(tuple), negated=negated),
     st.builds(OnWeekday, some(range(7)), negated=negated),
     st.builds(FieldIs, st.just("kind"), some(["RUN", "ride", "über"]), negated=negated),
@@ -108,7 +112,7 @@ def verdict(filter, record):
         case FromSource():
             holds = record.source in filter.sources
         case SentBy():
-            holds = record.sender in filter.senders
+            holds = PERSONS.get(record.sender) in [PERSONS.get(name, name) for name in filter.senders]
         case FieldIs():
             holds = record.fields.get("Kind", "").strip().lower() in [value.lower() for value in filter.values]
         case Mentions():
@@ -128,7 +132,7 @@ def label(key, record):
     if key.by in ("weekday", "day", "month", "year"):
         pattern = {"weekday": "%A", "day": "%d %B %Y", "month": "%B %Y", "year": "%Y"}[key.by]
         return record.time and record.time.strftime(pattern).lstrip("0").lower()
-    named = {"sender": record.sender, "thread": record.thread, "field": record.fields.get("Kind")}
+    named = {"sender": PERSONS.get(record.sender), "thread": record.thread, "field": record.fields.get("Kind")}
     value = ["wall", "absolute"][record.source - 1] if key.by == "source" else named[key.by]
     return value and value.strip().lower()
 
@@ -168,6 +172,10 @@ def figure(query, records):
     return None
 
 
+def is_unknown(tally, threads):
+    return "usable Amount" in tally.figure or (threads and "outside the data" in tally.figure)
+
+
 def same(found, expected):
     if found is None or expected is None:
         return found is None and expected is None
@@ -180,10 +188,11 @@ def same(found, expected):
 def test_figures_groups_and_rows_agree(filled, operation, data):
     library, records = filled
     query = data.draw(queries(operation))
-    rows = usable(query, records)
-    tally = run_query(library, Scope(), query)
-    # A sum of no rows is 0, or unknown if rows with empty cells matched.
-    assert same(tally.exact, figure(query, rows)) or (not rows and "usable Amount" in tally.figure)
+    threads = data.draw(st.none() | some(["a", "b"]))
+    rows = usable(query, [record for record in records if threads is None or record.thread in threads])
+    tally = run_query(library, Scope(threads=threads), query)
+    # A sum of no rows is 0, or unknown if rows with empty cells matched or the threads cover other days.
+    assert same(tally.exact, figure(query, rows)) or (not rows and tally.value is None and is_unknown(tally, threads))
     assert tally_record_ids(library, tally) == [record.id for record in in_part(query, rows)]
     assert tally.rows == len(in_part(query, rows))
     for key, groups in ((query.group, tally.groups), (Key("source"), tally.subtotals)):
