@@ -44,11 +44,13 @@ def _escaped(text: str) -> str:
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode]) -> str:
-    text = ""
-    for at, node in enumerate(nodes):
-        # A tight list's paragraphs are hidden ones.
-        gap = "\n" if at and nodes[at - 1].type == "paragraph" and nodes[at - 1].hidden else "\n\n"
-        text += (gap if node.type == "bullet_list" else "\n\n") * bool(at) + _block(node)
+    text, tight = "", False
+    for node in nodes:
+        block = _block(node)
+        # Straight under a paragraph, a bare "-" would make it a heading.
+        joined = tight and node.type == "bullet_list" and re.match(r"- \S", block)
+        text += ("\n" if joined else "\n\n") * bool(text) + block
+        tight = node.type == "paragraph" and node.hidden
     return text
 
 

@@ -50,7 +50,7 @@ def _section(title: str, *blocks: str) -> list[str]:
 
 
 def _list(texts: Iterable[str], indent: str = "") -> list[str]:
-    return [f"{indent}- {words(text)}" for text in texts]
+    return [f"{indent}- {words(text)}" for text in texts if text.strip()]
 
 
 def _removals(title: str, removals: Sequence[Removal]) -> list[str]:

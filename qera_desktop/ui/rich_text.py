@@ -22,7 +22,7 @@ class RichText(QTextBrowser):
     def __init__(self, name: str, html: str = "", look: str = "") -> None:
         super().__init__()
         self.setProperty("look", look)
-        self._html = ""
+        self._html = self._sheet = ""
         self.setAccessibleName(name)
         self.setOpenLinks(False)
         self.setAcceptDrops(False)
@@ -32,12 +32,13 @@ class RichText(QTextBrowser):
         self.document().setIndentWidth(22)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.anchorClicked.connect(self._follow)
+        self.setFixedHeight(0)
         self.show_html(html)
 
     def show_html(self, html: str) -> None:
         if html != self._html:
             self._html = html
-            self._render()
+            self._render(_sheet())
 
     def citations(self) -> Iterator[tuple[int, QRectF]]:
         """Each citation's number, and where it stands in the viewport."""
@@ -60,8 +61,9 @@ class RichText(QTextBrowser):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
-            self._render()
+        # Qt also reports a change of style whenever the widget is given a parent.
+        if event.type() == QEvent.Type.StyleChange and self._html and (sheet := _sheet()) != self._sheet:
+            self._render(sheet)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # It has nothing to scroll itself, so these keys are for the page that it is on.
@@ -87,26 +89,9 @@ class RichText(QTextBrowser):
                     painter.drawRoundedRect(area.adjusted(0, 2, -1, -1), 5, 5)
         super().paintEvent(event)
 
-    def _render(self) -> None:
-        theme, small = colors(), QApplication.font().pointSizeF() * SMALL
-        self.document().setDefaultStyleSheet(f"""
-            p, li {{ line-height: 125%; }}
-            p, ul, ol, pre, table, blockquote {{ margin-top: 0; margin-bottom: 8px; }}
-            h1, h2, h3, h4, h5, h6 {{ font-size: medium; font-weight: 600; margin-top: 6px; margin-bottom: 6px; }}
-            blockquote {{ color: {theme.muted}; margin-left: 16px; }}
-            pre {{ white-space: pre-wrap; }}
-            code {{ background-color: {theme.hover}; }}
-            table {{ border-collapse: collapse; }}
-            td, th {{ border: 1px solid {theme.line}; padding: 4px 10px; }}
-            th {{ font-weight: 600; }}
-            a {{ color: {theme.link}; }}
-            a.citation {{ text-decoration: none; font-weight: 600; font-size: {small:.1f}pt; }}
-            .written {{ white-space: pre-wrap; }}
-            .marked {{ background-color: {theme.mark}; }}
-            .unsupported {{ background-color: {theme.taken}; text-decoration: underline; }}
-            .added {{ background-color: {theme.added}; text-decoration: underline; }}
-            .taken {{ background-color: {theme.taken}; text-decoration: line-through; }}
-        """)
+    def _render(self, sheet: str) -> None:
+        self._sheet = sheet
+        self.document().setDefaultStyleSheet(sheet)
         self.setHtml(self._html)
         self._fit()
 
@@ -121,3 +106,25 @@ class RichText(QTextBrowser):
             self.cited.emit(int(address.removeprefix(CITATION)))
         elif address.startswith(LINK):
             confirm_link(self, bytes.fromhex(address.removeprefix(LINK)).decode())
+
+
+def _sheet() -> str:
+    theme, small = colors(), QApplication.font().pointSizeF() * SMALL
+    return f"""
+        p, li {{ line-height: 125%; }}
+        p, ul, ol, pre, table, blockquote {{ margin-top: 0; margin-bottom: 8px; }}
+        h4 {{ font-size: medium; font-weight: 600; margin-top: 6px; margin-bottom: 6px; }}
+        blockquote {{ color: {theme.muted}; margin-left: 16px; }}
+        pre {{ white-space: pre-wrap; }}
+        code {{ background-color: {theme.hover}; }}
+        table {{ border-collapse: collapse; }}
+        td, th {{ border: 1px solid {theme.line}; padding: 4px 10px; }}
+        th {{ font-weight: 600; }}
+        a {{ color: {theme.link}; }}
+        a.citation {{ text-decoration: none; font-weight: 600; font-size: {small:.1f}pt; }}
+        .written {{ white-space: pre-wrap; }}
+        .marked {{ background-color: {theme.mark}; }}
+        .unsupported {{ background-color: {theme.taken}; text-decoration: underline; }}
+        .added {{ background-color: {theme.added}; text-decoration: underline; }}
+        .taken {{ background-color: {theme.taken}; text-decoration: line-through; }}
+    """

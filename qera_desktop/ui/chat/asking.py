@@ -1,4 +1,4 @@
-"""A question on its way to the assistant. This runs away from the window's thread."""
+"""What the chat page asks of the assistant. These functions run away from the window's thread."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,7 +8,9 @@ from msgspec import Struct
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
+from qera_desktop.export import read_document
 from qera_desktop.library.people import who_is_who
+from qera_desktop.markup import parser
 from qera_desktop.pipeline.results import Answer, Event, Mode, Updated, Way
 from qera_desktop.records import Scope
 from qera_desktop.ui.chat.transcript import Saved
@@ -30,10 +32,17 @@ class Asking(Struct, frozen=True):
     origin: Origin | None = None
 
 
+def load(assistant: Assistant, conversation: int) -> list[Saved]:
+    parser()  # Its first use imports a library, which is not for the window's thread to wait for.
+    document = read_document(assistant.library, conversation)
+    return list(zip(document.answers, document.scopes, strict=True))
+
+
 def put(
     assistant: Assistant, asking: Asking, conversation: int | None, on_event: Callable[[Event], None], stop: Flag
 ) -> tuple[Answer, int]:
     """The answer, and how many answers its conversation now has."""
+    parser()
     saved, people, copy = assistant.conversations, who_is_who(assistant.library), None
     if asking.origin and asking.origin.turns:
         conversation = copy = saved.copy(asking.origin.conversation, len(asking.origin.turns))

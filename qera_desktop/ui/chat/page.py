@@ -5,18 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import ModelError, NoModel, QeraError
-from qera_desktop.export import Document, read_document
 from qera_desktop.pipeline.results import Answer, Drafting, Event, Mode, Progress, Updated
-from qera_desktop.ui.chat.asking import Asking, Origin, put
+from qera_desktop.ui.chat.asking import Asking, Origin, load, put
 from qera_desktop.ui.chat.composer import Composer
 from qera_desktop.ui.chat.exporting import Exporting
 from qera_desktop.ui.chat.reading_ahead import ReadingAhead
-from qera_desktop.ui.chat.transcript import READING_WIDTH, Transcript
+from qera_desktop.ui.chat.transcript import READING_WIDTH, Saved, Transcript
 from qera_desktop.ui.chat.turn import Turn
 from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.chat.welcome import Welcome
@@ -54,6 +53,9 @@ class ChatPage(QWidget):
         self.conversation: int | None = None
         self.pending: Pending | None = None
         self._visit = 0
+        # The panel is filled in a turn of the event loop of its own, and once for all changes that have queued up.
+        self._details = QTimer(self, singleShot=True, interval=0)
+        self._details.timeout.connect(self.details_changed)
         self.exporting = Exporting(self, assistant.library, work)
         self.reading_ahead = ReadingAhead(self, assistant, work, sources)
         self.welcome, self.transcript, self.composer = Welcome(), Transcript(), Composer(mode)
@@ -67,7 +69,7 @@ class ChatPage(QWidget):
         self.composer.asked.connect(self.ask)
         self.composer.stopped.connect(self.stop)
         self.composer.typing_began.connect(self.reading_ahead.typing_began)
-        self.transcript.selection_changed.connect(self.details_changed)
+        self.transcript.selection_changed.connect(self._details.start)
         self.transcript.edited.connect(self._ask_edited)
         self.transcript.rest_wanted.connect(self.read_everything)
         self.transcript.export_wanted.connect(self._offer_exports)
@@ -89,12 +91,12 @@ class ChatPage(QWidget):
             self.transcript.show_saved(pending.asking.origin.turns if pending.asking.origin else ())
             self._sources.set_scope(pending.asking.scope)
 
-        def loaded(document: Document) -> None:
+        def loaded(saved: list[Saved]) -> None:
             if visit == self._visit:
-                self.transcript.show_saved(list(zip(document.answers, document.scopes, strict=True)), at)
+                self.transcript.show_saved(saved, at)
 
         if conversation:
-            self._work.start("read", self, lambda job: read_document(self._assistant.library, conversation), loaded)
+            self._work.start("read", self, lambda job: load(self._assistant, conversation), loaded)
         self._show_state()
 
     def forget(self, conversation: int) -> None:
@@ -205,7 +207,7 @@ class ChatPage(QWidget):
                 turn.show_draft(event.text)
             case Updated():
                 turn.show_so_far(event.answer)
-                self.details_changed.emit()
+                self._details.start()
 
     def _finish(self, job: Job, answer: Answer, answers: int) -> None:
         pending = self.pending
@@ -271,4 +273,4 @@ class ChatPage(QWidget):
         self.composer.set_running(self.running)
         self.transcript.set_busy(self.running)
         self.changed.emit()
-        self.details_changed.emit()
+        self._details.start()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from qera_desktop.pipeline.results import Answer
@@ -39,11 +39,15 @@ class Transcript(QWidget):
         """How far from the end the view stays while the content grows. None leaves the view where it is."""
         self._more = button("Show earlier questions", self._show_earlier, "link")
         self._rest = button("Show later questions", self._show_later, "link")
+        self._unveiling = QTimer(self, interval=0)
+        self._unveiling.timeout.connect(self._unveil)
         self._column = column(spacing=18)
         page = column(
             row(None, self._more, None), self._column, row(None, self._rest, None), None, margins=(16, 12, 16, 12)
         )
         self._scroll = scrolling(centered(page, READING_WIDTH))
+        # A bar that came and went would have every answer laid out again.
+        self._scroll.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.setLayout(column(self._scroll))
         self._scroll.verticalScrollBar().rangeChanged.connect(self._keep_place)
         self._scroll.verticalScrollBar().valueChanged.connect(self._note_place)
@@ -124,6 +128,8 @@ class Transcript(QWidget):
             each.set_outlined(each is turn and len(self.turns) > 1)
         if turn is not self.selected:
             self.selected = turn
+            if turn is not None:
+                turn.show()
             self.selection_changed.emit()
 
     def step(self, by: int) -> None:
@@ -155,9 +161,19 @@ class Transcript(QWidget):
 
     def _insert(self, first: int, saved: Sequence[Saved]) -> None:
         for at, each in enumerate(saved, first):
-            self.turns.insert(at, self.make_turn(*each))
-            self._column.insertWidget(at, self.turns[at])
+            self.turns.insert(at, turn := self.make_turn(*each))
+            turn.hide()
+            self._column.insertWidget(at, turn)
+        self._unveiling.start()
         self._arrange()
+
+    def _unveil(self) -> None:
+        """Lays out one turn, the nearest to the selected one. A dozen long answers at once would stall the window."""
+        selected = self.turns.index(self.selected) if self.selected else 0
+        if hidden := [at for at, turn in enumerate(self.turns) if turn.isHidden()]:
+            self.turns[min(hidden, key=lambda at: abs(at - selected))].show()
+        else:
+            self._unveiling.stop()
 
     def _end(self, turn: Turn) -> None:
         self._column.removeWidget(turn)

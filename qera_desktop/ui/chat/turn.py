@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from time import perf_counter
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QMouseEvent
+from PySide6.QtGui import QGuiApplication, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.errors import QeraError, Stopped
@@ -35,7 +35,7 @@ class Turn(QWidget):
         super().__init__()
         self.answer, self.scope, self.under_way = answer, scope, under_way
         self.answered = False
-        self._draft = ""
+        self._draft, self._stale = "", False
         self._offer: _Offer | None = None
         self.question, self.text = Question(answer.question), RichText("Answer", look="reading")
         self._ending = column(spacing=8)
@@ -115,6 +115,10 @@ class Turn(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()
 
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._stale:
+            self._show_text()
+
     def _end(self, news: str, *items: Item) -> None:
         was_running, self.under_way = self.running, None
         self._redraw.stop()
@@ -124,6 +128,10 @@ class Turn(QWidget):
             self.ended.emit()
 
     def _show_text(self) -> None:
+        # Text is laid out only once it can be seen.
+        self._stale = not self.isVisible()
+        if self._stale:
+            return
         answer, began = self.answer, perf_counter()
         text = self._draft or answer.answer or answer.draft
         self.text.setVisible(bool(text))

@@ -37,6 +37,8 @@ class Panel(QFrame):
         sections = (self._requirements, self._tallies, self._evidence, self._repairs, self._stages)
         self._scroll = scrolling(column(*sections, None, spacing=2, margins=(10, 8, 10, 8)))
         self.setLayout(column(bar(Line("Behind the answer", "strong")), self._scroll, spacing=0))
+        for section in sections:
+            section.turned.connect(lambda section=section: self._scroll.verticalScrollBar().setValue(section.y()))
         self.setFocusProxy(self._requirements)
         self.quote_opened.connect(self.mark_quote)
 
@@ -44,6 +46,7 @@ class Panel(QFrame):
         if answer.question != self._question:
             self._question = answer.question
             self._scroll.verticalScrollBar().setValue(0)
+            self._evidence.rewind()
 
         waiting = "Not there yet." if running else ""
         self._requirements.fill(
@@ -67,6 +70,7 @@ class Panel(QFrame):
     def show_quote(self, number: int) -> None:
         """Scrolls to a quote and gives it the focus, so that Enter opens it."""
         self._evidence.unfold()
+        self._evidence.find(lambda card: card.func is Quote and card.args[0].number == number)
         # The quote has no place until it has been made, and the layout has caught up.
         then = self._focus_quote if self._evidence.complete else self.show_quote
         QTimer.singleShot(_LAYOUT_MS, self, lambda: then(number))
