@@ -1,6 +1,7 @@
 """Questions to start with, made from a source's own people, columns and dates."""
 
 from collections.abc import Iterator
+from datetime import date, timedelta
 from itertools import islice
 
 from qera_desktop.library import Library
@@ -13,7 +14,7 @@ _MOST = 4
 _LONGEST_NAME = 40
 _FLAGS = {"yes", "no", "y", "n", "true", "false", "0", "1"}
 _SHORT_CHAT = 400
-"""Up to this many messages, a summary of the whole chat is quick on any machine."""
+"""Up to this many messages, a summary is quick on any machine."""
 
 
 def suggest_questions(library: Library, source: int) -> list[str]:
@@ -33,8 +34,11 @@ def _about_chat(about: Contents) -> Iterator[str]:
     )
     if source.records <= _SHORT_CHAT:
         yield "Summarise this chat."
-    elif last := source.last:
-        yield f"Summarise what was said on {last.day} {MONTHS[last.month - 1]} {last.year}."
+    elif source.first and (last := source.last):
+        if source.records * 7 <= _SHORT_CHAT * (last.date() - source.first.date()).days:
+            yield f"Summarise what was said between {_day(last - timedelta(days=6))} and {_day(last)}."
+        else:
+            yield f"Summarise what was said on {_day(last)}."
     if len(about.people) > 1:
         yield "Who sent the most messages?"
     if people:
@@ -92,6 +96,10 @@ def _is_flag(about: Contents, column: str) -> bool:
 
 def _is_sayable(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and name.isprintable() and any(map(str.isalpha, name))
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
 def _months(source: Source) -> int:

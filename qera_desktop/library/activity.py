@@ -10,15 +10,14 @@ import numpy as np
 from msgspec import Struct
 
 from qera_desktop.library import Library
-from qera_desktop.library.browsing import Period, numbers, scan
-from qera_desktop.library.sql import in_user_zone, to_datetime, to_microseconds
+from qera_desktop.library.browsing import TICK, Period, absolute_time, numbers, scan
+from qera_desktop.library.sql import to_datetime, to_microseconds
 from qera_desktop.library.tallies.conditions import sql
 
 Unit = Literal["hour", "day", "week", "month", "year"]
 
 _LONGEST_DAYS: dict[Unit, int] = {"hour": 2, "day": 92, "week": 550, "month": 3660}
 _MOST_YEARS = 120
-_TICK = timedelta(microseconds=1)
 
 
 class Timeline(Struct, frozen=True):
@@ -41,10 +40,10 @@ def timeline(library: Library, source: int, stop: Event | None = None) -> Timeli
     first, last = min(clocks), max(clocks)
     unit = _unit(first, last)
     starts = _starts(unit, first, last)
-    periods = [Period(start, following - _TICK) for start, following in pairwise(starts)]
+    periods = [Period(start, following - TICK) for start, following in pairwise(starts)]
     counts = np.zeros(len(periods), dtype=np.int64)
     for absolute, times in kinds.items():
-        edges = [to_microseconds(in_user_zone(start) if absolute else start) for start in starts]
+        edges = [(absolute_time if absolute else to_microseconds)(start) for start in starts]
         counts += np.diff(np.searchsorted(times, edges))
     return Timeline(unit, dict(zip(periods, counts.tolist(), strict=True)), undated)
 

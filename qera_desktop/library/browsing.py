@@ -5,7 +5,7 @@ SQLite does the work and hands over one value, so a million records never hold u
 
 import unicodedata
 from collections.abc import Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from threading import Event
 from typing import Any, Literal, Self
 
@@ -20,6 +20,7 @@ from qera_desktop.library.staging import Numbers, as_json
 from qera_desktop.library.tallies.conditions import Sql, joined, sql
 from qera_desktop.records import Column
 
+TICK = timedelta(microseconds=1)
 _STEPS_BETWEEN_STOP_CHECKS = 200_000
 
 SortKey = Column | Literal["source", "time", "sender", "text"]
@@ -101,6 +102,12 @@ def scan(library: Library, query: Sql, stop: Event | None) -> Sequence[Any]:
             db.conn.set_progress_handler(None, 0)
 
 
+def absolute_time(clock: datetime) -> int:
+    """The stored form of the moment when the user's clock first shows that time, or jumps past it."""
+    moment = in_user_zone(clock)
+    return to_microseconds(moment) + max(timedelta(0), clock - moment.replace(tzinfo=None)) // TICK
+
+
 def numbers(joined_by_commas: str | None) -> Numbers:
     return np.fromstring(joined_by_commas or "", dtype=np.int64, sep=",")
 
@@ -154,8 +161,10 @@ def _condition(library: Library, selection: Selection) -> Sql:
 
 
 def _during(period: Period) -> Sql:
-    return sql("time BETWEEN {0} AND {1}", _stored(period.start), _stored(period.end))
+    # Up to where the next period starts, so that an hour that the clocks repeat belongs to one of them.
+    following = min(period.end, datetime.max - TICK) + TICK
+    return sql("time >= {0} AND time < {1}", _stored(period.start), _stored(following))
 
 
 def _stored(clock: datetime) -> Sql:
-    return sql("iif(absolute, {0}, {1})", to_microseconds(in_user_zone(clock)), to_microseconds(clock))
+    return sql("iif(absolute, {0}, {1})", absolute_time(clock), to_microseconds(clock))

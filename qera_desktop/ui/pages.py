@@ -21,13 +21,13 @@ class _Visit(Struct, frozen=True):
 
 
 class Pages(QStackedWidget):
-    """Every way back ends at `home`."""
+    """Every way back ends at `home`, where `entry` takes the focus unless something else had it."""
 
     shown = Signal(QWidget)
 
-    def __init__(self, home: QWidget) -> None:
+    def __init__(self, home: QWidget, entry: QWidget) -> None:
         super().__init__()
-        self._home = home
+        self._home, self._entry = home, entry
         self._bookmarks: dict[QWidget, Callable[[], Bookmark | None]] = {}
         self._back: deque[_Visit] = deque(maxlen=_REMEMBERED)
         self._forward: list[_Visit] = []
@@ -74,8 +74,10 @@ class Pages(QStackedWidget):
         if visit.page in self._bookmarks and not visit.bookmark:
             visit = _Visit(self._home, None, None)
         self._show(visit.page)
-        focus = visit.focus
-        (focus if focus and isValid(focus) and focus.isVisible() and not visit.bookmark else visit.page).setFocus()
+        if visit.focus and isValid(visit.focus) and visit.focus.isVisible() and not visit.bookmark:
+            visit.focus.setFocus()
+        else:
+            (self._entry if self.at_home else visit.page).setFocus()
         if visit.bookmark:
             visit.bookmark()
 

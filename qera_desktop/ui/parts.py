@@ -142,6 +142,7 @@ class Heading(QWidget):
 
     def show_detail(self, detail: str) -> None:
         self._detail.setText(detail)
+        self._detail.setVisible(bool(detail))
         self._detail.setToolTip(tooltip(detail))
 
 

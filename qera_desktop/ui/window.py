@@ -43,6 +43,8 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self._settings = QSettings(str(assistant.home / "window.ini"), QSettings.Format.IniFormat, self)
         self._panel_wanted = True
+        self._browsing = False
+        """The user is in a source or the search for its own sake, so the answer's panel makes room."""
         self.work = work = Work(self)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
@@ -113,7 +115,7 @@ class Window(QMainWindow):
             page.setFocus()
 
     def toggle_panel(self) -> None:
-        self._panel_wanted = not self._panel_wanted
+        self._panel_wanted, self._browsing = self._browsing or not self._panel_wanted, False
         self._show_details()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -166,8 +168,7 @@ class Window(QMainWindow):
         self._title = Line(look="strong")
         self._panel_button = icon_button("panel", "Show or hide what is behind the answer", self.toggle_panel)
         self._talk = frame(column(bar(4, self._title, None, self._panel_button), self.banner, self.chat, spacing=0))
-        self._talk.setFocusProxy(self.chat)
-        self.pages = Pages(self._talk)
+        self.pages = Pages(self._talk, self.chat)
         self.pages.add(self.reader, self.reader.bookmark)
         for page in (self.search, self.models):
             self.pages.add(page)
@@ -179,7 +180,7 @@ class Window(QMainWindow):
         for part in (sidebar, self.pages, self.panel):
             columns.addWidget(part)
         columns.setStretchFactor(1, 1)
-        columns.setSizes([250, 400, 330])
+        columns.setSizes([lines * self.fontMetrics().height() for lines in (15, 24, 20)])
         self.setCentralWidget(columns)
 
         hint = [
@@ -223,7 +224,7 @@ class Window(QMainWindow):
             sources.changed.connect(lambda page=page: page.follow(sources.all))
         pages.shown.connect(self._page_shown)
         reader.moving.connect(lambda: pages.open(reader))
-        reader.shown.connect(lambda: sources.list.set_active(reader.source.id if reader.source else None))
+        reader.shown.connect(self._reader_shown)
         reader.asked.connect(self._prepare_question)
         search.wanted.connect(lambda: pages.open(search))
         search.results.opened.connect(lambda hit: reader.open(Around(hit.record.id, hit.matched)))
@@ -236,8 +237,20 @@ class Window(QMainWindow):
         if page is not self.reader:
             self.reader.clear()
             self.panel.mark_quote(None)
+            self._set_browsing(page is not self._talk)
+
+    def _reader_shown(self) -> None:
+        source, place = self.reader.source, self.reader.place
+        self.sources.list.set_active(source.id if source else None)
+        if self.reader.is_beside_panel or isinstance(place, Glance):
+            self._set_browsing(isinstance(place, Glance))
+
+    def _set_browsing(self, browsing: bool) -> None:
+        self._browsing = browsing
+        self._show_details()
 
     def _read_source(self, source: int) -> None:
+        self._set_browsing(True)
         self.reader.open(Listing(Selection(source)))
 
     def _prepare_question(self, scope: Scope, question: str) -> None:
@@ -277,7 +290,7 @@ class Window(QMainWindow):
         # While a saved conversation loads, the panel keeps its place, so that the columns do not jump.
         if turn is not None or self.chat.conversation is None:
             self._panel_button.setVisible(turn is not None)
-            self.panel.setVisible(turn is not None and self._panel_wanted)
+            self.panel.setVisible(turn is not None and self._panel_wanted and not self._browsing)
 
     def _show_state(self) -> None:
         chat, pending = self.chat, None

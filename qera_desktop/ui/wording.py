@@ -3,20 +3,13 @@
 from calendar import monthrange
 from datetime import date, datetime
 
-from qera_desktop.engine.catalog import is_try_out
 from qera_desktop.library.browsing import Period
-from qera_desktop.pipeline.results import Answer, StageName
 from qera_desktop.records import Scope, Source
+from qera_desktop.wording import TRY_OUT as TRY_OUT
+from qera_desktop.wording import about_model as about_model
+from qera_desktop.wording import counted as counted
+from qera_desktop.wording import dotted as dotted
 
-TRY_OUT = "Try-out model: weak answers"
-STAGES: dict[StageName, str] = {
-    "read": "Reading the sources",
-    "ask": "Working out what is asked",
-    "tally": "Computing figures",
-    "answer": "Writing the answer",
-    "check": "Checking against the sources",
-    "repair": "Repairing the draft",
-}
 _NOUNS = {"chat": "message", "table": "row", "notes": "paragraph"}
 _FORMATS = {
     "apple_health": "Apple Health",
@@ -32,10 +25,6 @@ _FORMATS = {
     "xlsx": "Spreadsheet",
     "youtube": "YouTube",
 }
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def records_of(source: Source, count: int | None = None) -> str:
@@ -88,16 +77,8 @@ def about_period(period: Period) -> str:
     return span(start, end)
 
 
-def dotted(*parts: str | None) -> str:
-    return " · ".join(part for part in parts if part)
-
-
 def about_source(source: Source) -> str:
     return dotted(records_of(source), span(source.first, source.last))
-
-
-def about_model(model: str) -> str:
-    return dotted(model, TRY_OUT * is_try_out(model))
 
 
 def about_scope(scope: Scope, ticked: list[Source]) -> str:
@@ -116,8 +97,3 @@ def about_threads(threads: tuple[str, ...] | None) -> str:
 def shortened(text: str, most: int) -> str:
     line = " ".join(text[: most * 4].split())
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"
-
-
-def met_share(answer: Answer) -> str:
-    statuses = [requirement.status for requirement in answer.requirements]
-    return f"{statuses.count('met')} of {len(statuses)} met" if set(statuses) - {"not_checked"} else ""

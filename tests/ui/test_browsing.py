@@ -1,12 +1,13 @@
+import re
 from datetime import date
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDateEdit
+from PySide6.QtWidgets import QApplication, QDateEdit
 from ui.answers import distances
-from ui.driving import LEFT, PLAIN, plain_text, shown, telegram, text_messages, text_of, texts
+from ui.driving import LEFT, PLAIN, highlighted, plain_text, shown, telegram, text_messages, text_of, texts
 
 from qera_desktop.library.people import Roster
 from qera_desktop.records import Scope
@@ -163,7 +164,7 @@ def test_a_heading_sorts_up_then_down_then_not_at_all(user):
     user.read_source()
 
     def shops():
-        return [text.split(" | ")[1] for text in texts(now(user))]
+        return [text.split()[2] for text in texts(now(user))]
 
     for expected in ("Market Kiosk Deli bakery", "Kiosk Deli Market bakery", "Kiosk bakery Market Deli"):
         header = now(user).table.horizontalHeader()
@@ -205,3 +206,34 @@ def test_no_way_back_or_forward_leads_into_a_removed_source(user, year):
     for key in ("Alt+Left", "Alt+Right"):
         user.keys(key)
         assert user.window.chat.isVisible()
+
+
+def test_the_context_menus_copy_sort_and_jump(user, tmp_path):
+    def choose(widget, name):
+        point = QPoint(30, 10)
+        event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, widget.mapToGlobal(point))
+        QApplication.sendEvent(widget.viewport(), event)
+        menu = QApplication.activePopupWidget()
+        next(action for action in menu.actions() if action.text() == name).trigger()
+        menu.close()
+
+    choose(chat(user, tmp_path, ("Ana", 0, "Hello")), "Copy with name and time")
+    assert re.fullmatch(r"Ana, \d Mar 2025, \d\d:\d\d: Hello", QGuiApplication.clipboard().text())
+    user.drop(plain_text(SHOPPING))
+    user.settle()
+    choose(user.read_source(1).table, "Sort by Date, highest first")
+    choose(now(user).table, "Copy the cell")
+    assert QGuiApplication.clipboard().text() == "4 Mar 2025"
+    choose(now(user).table, "Show among all rows")
+    assert now(user).table.currentIndex().row() == 3
+
+
+def test_the_panel_makes_room_for_a_source_and_is_back_beside_its_quote(answered):
+    user = answered
+    user.click(user.quote(2))
+    user.settle()
+    user.open_source()
+    assert not user.window.panel.isVisible()
+    user.keys("Alt+Left")
+    assert highlighted(now(user).message(now(user).current)) == "it's 9038 now"
+    assert user.window.panel.isVisible()

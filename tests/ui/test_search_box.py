@@ -161,3 +161,11 @@ def test_indexing_starts_with_the_window_and_a_failure_can_be_tried_again(slow, 
     user.press("Try again", user.window.indexing)
     user.settle()
     assert slow.left == 0
+
+
+def test_a_hit_without_the_words_says_why_it_is_there(user, cabin_chat):
+    user.add(cabin_chat)
+    hits = search(user, "9038")
+    labelled = ["Found by context" in result.where for result in user.window.search.results.all]
+    assert labelled == [not hit.matched for hit in hits]
+    assert set(labelled) == {True, False}

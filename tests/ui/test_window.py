@@ -53,7 +53,7 @@ def controls_of(parent):
 def unreached(user, controls):
     assert all(each.accessibleName() or each.text() for each in controls)
     reached = set()
-    while QApplication.focusWidget() not in reached:
+    for _ in range(len(controls_of(user.window)) + 10):
         reached.add(QApplication.focusWidget())
         user.keys("Tab")
     return [each.accessibleName() or each.text() for each in controls if each not in reached]

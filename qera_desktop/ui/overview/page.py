@@ -194,8 +194,8 @@ class Overview(QFrame):
             line = row(margins=6)
             for cell, share in (
                 (Line(each.name), 3),
-                (Line(_type_of(each), "muted"), 4),
-                (self._details[each.name], 5),
+                (Line(_type_of(each), "muted"), 3),
+                (self._details[each.name], 6),
             ):
                 cell.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
                 line.addWidget(cell, share)

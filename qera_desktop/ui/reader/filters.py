@@ -33,7 +33,7 @@ class Filters(QFrame):
         chips = self._person, self._thread, self._value, self._dates
         self.setLayout(row(*chips, None, self._ask, self._go, spacing=6, margins=(14, 6, 10, 6)))
 
-    def show_selection(self, contents: Contents, selection: Selection) -> None:
+    def show_selection(self, contents: Contents, selection: Selection, count: int) -> None:
         self._contents, self._selection = contents, selection
         dated, period = contents.source.first is not None, selection.period
         chips = (
@@ -46,7 +46,7 @@ class Filters(QFrame):
             chip.show_choice(choice)
             chip.setVisible(useful or bool(choice))
         # A question's scope knows sources, threads and days, and nothing finer.
-        is_scope = selection == Selection(selection.source, thread=selection.thread, period=period)
+        is_scope = count > 0 and selection == Selection(selection.source, thread=selection.thread, period=period)
         self._ask.setVisible(is_scope and not selection.is_whole and (period is None or period.is_whole_days))
         self._go.setVisible(dated and period is None)
         self.setVisible(not all(chip.isHidden() for chip, _, _ in chips))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from qera_desktop.library.browsing import Order
 from qera_desktop.ui.parts import ENTER_KEYS, Line, button, column, frame, row, scrolling, tooltip
 from qera_desktop.ui.reader.excerpt import excerpt
-from qera_desktop.ui.reader.headings import Heading, headings
+from qera_desktop.ui.reader.headings import Heading
 from qera_desktop.ui.reader.places import Reading
 from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
 from qera_desktop.ui.rich_text import RichText
@@ -37,7 +37,7 @@ class Log(QWidget):
         self._spot = spot or Spot(reading.start, reading.start)
         self._centred = spot is None and reading.mark is not None
         self._sample = [each.record for page in reading.pages.values() for each in page]
-        self._headings = headings(reading.sources, reading.people, [each.record for each in reading.pages[0]])
+        self._headings = reading.headings
         self.table = table = Table("Rows. Space sorts by the current column")
         table.setModel(_Cells(rows, self._headings, self._order, self))
         header = table.horizontalHeader()

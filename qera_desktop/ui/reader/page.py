@@ -31,7 +31,6 @@ from qera_desktop.ui.reader.places import (
     Place,
     Reading,
     is_slow,
-    is_table,
     source_of,
 )
 from qera_desktop.ui.reader.rows import Rows, Spot
@@ -88,6 +87,11 @@ class ReaderPage(QWidget):
     def has_days(self) -> bool:
         return self.source is not None and self.source.first is not None
 
+    @property
+    def is_beside_panel(self) -> bool:
+        """Whether it shows a quote or a tally of the answer in the panel."""
+        return isinstance(self.place, Behind) or (isinstance(self.place, Around) and self.place.quote is not None)
+
     def open(self, place: Place) -> None:
         if place != self.place or not isinstance(place, Glance) or not self.sources:
             self.moving.emit()
@@ -137,8 +141,7 @@ class ReaderPage(QWidget):
 
     def _open_beside_panel(self, place: Place) -> None:
         """Going down the panel's quotes one by one leaves a single step back."""
-        from_panel = isinstance(self.place, Behind) or (isinstance(self.place, Around) and self.place.quote is not None)
-        if not from_panel:
+        if not self.is_beside_panel:
             self.moving.emit()
         self._go(place)
         self.setFocus()
@@ -190,7 +193,7 @@ class ReaderPage(QWidget):
         view: Messages | Log | None = None
         if reading.count:
             rows = Rows(self._library, self._work, reading.count, reading.fetch, reading.pages)
-            view = (Log if is_table(reading.sources) else Messages)(rows, reading, spot)
+            view = (Log if reading.headings else Messages)(rows, reading, spot)
             view.jumped.connect(lambda record: self.open(Around(record)))
         if isinstance(view, Log):
             view.sorted.connect(self._sort)
@@ -198,7 +201,7 @@ class ReaderPage(QWidget):
         self._show_body(view or nothing("filter", *empty), reading.sources, reading.title, reading.detail)
         self.view, self._reading = view, reading
         if reading.contents and isinstance(reading.listing, Listing):
-            self.filters.show_selection(reading.contents, reading.listing.selection)
+            self.filters.show_selection(reading.contents, reading.listing.selection, reading.count)
 
     def _show_body(self, body: QWidget | None, sources: list[Source], title: str, detail: str) -> None:
         if self._stack.isAncestorOf(self.window().focusWidget() or self):

@@ -1,12 +1,13 @@
 """The places that the reader can show, and how each is found in the library. All of it runs off the window's thread."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
 from threading import Event
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
@@ -18,6 +19,7 @@ from qera_desktop.library.tallies import tally_record_ids
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.records import People, Record, Source
 from qera_desktop.ui.painting import Spans
+from qera_desktop.ui.reader.headings import Heading, headings
 from qera_desktop.ui.reader.rows import PAGE, Fetch, Mark, Row, read_page
 from qera_desktop.ui.wording import about_source, counted, dotted, records_of
 
@@ -70,7 +72,9 @@ class Reading(Struct, frozen=True, kw_only=True):
     fetch: Fetch
     mark: Mark | None
     start: int
-    pages: dict[int, list[Row]]
+    pages: dict[int, list[Row]] = {}
+    headings: Sequence[Heading] = ()
+    """Only a table has any."""
 
     @property
     def is_whole(self) -> bool:
@@ -100,13 +104,14 @@ class Finder:
             case Glance():
                 return contents_of(self._library, place.source)
             case Listing():
-                return self._listing(place, None, row, stop)
+                reading = self._listing(place, None, row, stop)
             case Around():
                 record = self._record(place.record)
                 mark = Mark(record.position, _spans(place, record))
-                return self._listing(Listing(Selection(record.source)), mark, row, stop)
+                reading = self._listing(Listing(Selection(record.source)), mark, row, stop)
             case Behind():
-                return self._behind(place, row, stop)
+                reading = self._behind(place, row, stop)
+        return self._with_first_pages(reading)
 
     def _listing(self, place: Listing, mark: Mark | None, row: int | None, stop: Event) -> Reading:
         library, selection, people = self._library, place.selection, who_is_who(self._library)
@@ -131,7 +136,6 @@ class Finder:
             fetch=fetch,
             mark=mark,
             start=start,
-            pages=self._pages(fetch, start, [source]),
         )
 
     def _behind(self, place: Behind, row: int | None, stop: Event) -> Reading:
@@ -157,13 +161,15 @@ class Finder:
             fetch=fetch,
             mark=None,
             start=row or 0,
-            pages=self._pages(fetch, row or 0, sources),
         )
 
-    def _pages(self, fetch: Fetch, row: int, sources: list[Source]) -> dict[int, list[Row]]:
+    def _with_first_pages(self, reading: Reading) -> Reading:
         """A table takes its columns from the first page, wherever it is entered."""
-        numbers = {row // PAGE} | ({0} if is_table(sources) else set())
-        return {page: read_page(self._library, fetch, page) for page in numbers}
+        is_table = {source.shape for source in reading.sources} == {"table"}
+        numbers = {reading.start // PAGE} | ({0} if is_table else set())
+        pages = {page: read_page(self._library, reading.fetch, page) for page in numbers}
+        columns = headings(reading.sources, reading.people, [row.record for row in pages[0]]) if is_table else []
+        return replace(reading, pages=pages, headings=columns)
 
     def _fetch(self, ids: Numbers, start: int, count: int) -> list[Record]:
         return self._library.get(ids[start : start + count].tolist())
@@ -177,10 +183,6 @@ class Finder:
         for record in self._library.get([id]):
             return record
         raise QeraError("That record is no longer in the library.")
-
-
-def is_table(sources: list[Source]) -> bool:
-    return bool(sources) and all(source.shape == "table" for source in sources)
 
 
 def _spans(place: Around, record: Record) -> Spans:

@@ -14,6 +14,7 @@ from qera_desktop.errors import QeraError
 from qera_desktop.library.contents import people_in
 from qera_desktop.library.people import who_is_who
 from qera_desktop.records import Scope, Source
+from qera_desktop.search import Hit
 from qera_desktop.ui.choices import Chip, Choice, choose_days, choose_name, choose_one
 from qera_desktop.ui.parts import Heading, SearchField, column, frame, nothing, refill, row
 from qera_desktop.ui.search.results import Result, Results
@@ -53,7 +54,7 @@ class SearchPage(QWidget):
         self._message = column()
         self.setLayout(layout := column(self._heading, filters, self.results, self._message, spacing=0))
         layout.setStretch(2, 1)
-        self.setFocusProxy(self.results)
+        layout.setStretch(3, 1)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.refresh)
         self.box.textChanged.connect(self._typed)
@@ -119,11 +120,14 @@ class SearchPage(QWidget):
             hits = self._assistant.search.hits(wanted.text, wanted.scope, limit, wanted.person, typing=True)
             people, names = who_is_who(library), {source.id: source.name for source in library.sources()}
             active = {id: list(people_in(library, Scope((id,)))) for id in {hit.record.source for hit in hits}}
-            return [
-                Result(hit, people.name(hit.record.sender or ""), names.get(source, ""), active[source])
-                for hit in hits
-                for source in [hit.record.source]
-            ]
+
+            def result(hit: Hit) -> Result:
+                source, by_context = hit.record.source, bool(wanted.text.strip()) and not hit.matched
+                return Result(
+                    hit, people.name(hit.record.sender or ""), names.get(source, ""), active[source], by_context
+                )
+
+            return list(map(result, hits))
 
         def found(results: list[Result]) -> None:
             if job is self._job:

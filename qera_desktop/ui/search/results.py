@@ -25,10 +25,13 @@ class Result(Struct, frozen=True):
     source: str
     most_active: list[str]
     """The people of its source, who decide what colour each has there."""
+    by_context: bool
+    """It holds none of the words that were typed."""
 
     @property
     def where(self) -> str:
-        return shortened(dotted(self.source if self.person else "", self.hit.record.thread), 200)
+        why = "Found by context" * self.by_context
+        return shortened(dotted(why, self.source if self.person else "", self.hit.record.thread), 200)
 
 
 def snippet(hit: Hit) -> list[Piece]:
@@ -147,7 +150,7 @@ class _Painter(QStyledItemDelegate):
         head.adjust(0, 0, -when - 12, 0)
         head.adjust(paint_line(painter, head, name, bold, color) + 8, 0, 0, 0)
         paint_line(painter, head, result.where, small, theme.muted)
-        painter.setPen(QColor(theme.text))
+        painter.setPen(QColor(theme.muted if result.by_context else theme.text))
         text = lay_out(snippet(result.hit), font, area.width(), most_lines=2)
         text.draw(painter, QPointF(area.left(), head.bottom() + 2))
         painter.restore()

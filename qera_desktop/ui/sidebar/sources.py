@@ -6,7 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.library.contents import sources_with_threads
@@ -16,7 +16,7 @@ from qera_desktop.ui.choices import Chip, choose_days, choose_threads
 from qera_desktop.ui.dialogs import ask_name, confirm, tell
 from qera_desktop.ui.parts import Line, column, icon_button, row
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
-from qera_desktop.ui.wording import about_source, about_threads, counted, records_of, span
+from qera_desktop.ui.wording import about_source, about_threads, counted, dotted, records_of, span
 from qera_desktop.ui.work import Work
 
 _VISIBLE_ROWS = 5
@@ -50,7 +50,8 @@ class Sources(QWidget):
         )
         add = icon_button("plus", "Import files", self.import_wanted.emit)
         heading = row(Line("Sources", "label"), None, add, margins=(8, 0, 0, 0))
-        self.setLayout(column(heading, self.list, row(self._dates, self._threads, None, spacing=2), spacing=2))
+        self._limits = row(self._dates, self._threads, None, spacing=3)
+        self.setLayout(column(heading, self.list, self._limits, spacing=2))
         self.list.toggled.connect(lambda id: self.tick(set(self.scope.sources or ()) ^ {id}))
         self.list.rename_wanted.connect(self.rename)
         self.list.removal_wanted.connect(self.remove)
@@ -164,7 +165,7 @@ class Sources(QWidget):
         ticked = set(scope.sources or ())
         self.list.show_entries(
             [
-                Entry(id, source.name, "Removing…" if id in self._removing else about_source(source), id in ticked)
+                Entry(id, source.name, "Removing…" if id in self._removing else _in_short(source), id in ticked)
                 for id, source in self.all.items()
             ]
         )
@@ -173,4 +174,14 @@ class Sources(QWidget):
         self._dates.setVisible(bool(self.all))
         self._threads.show_choice(about_threads(scope.threads))
         self._threads.setVisible(self.has_threads or scope.threads is not None)
+        # Side by side there is room for "All dates", but not for a range.
+        ways = QBoxLayout.Direction
+        self._limits.setDirection(ways.TopToBottom if scope.is_narrowed else ways.LeftToRight)
         self.changed.emit()
+
+
+def _in_short(source: Source) -> str:
+    first, last = source.first, source.last
+    if first and last and first.year != last.year:
+        return dotted(records_of(source), f"{first.year} – {last.year}")
+    return about_source(source)

@@ -36,3 +36,8 @@ def test_a_long_chat_is_not_offered_a_summary_of_all_of_it(library, drop):
 def test_notes_have_questions_too(library, drop):
     drop("notes.txt", "The spare key is under the pot.")
     assert suggest_questions(library, 1)[0] == "Summarise these notes."
+
+
+def test_a_long_and_quiet_chat_is_offered_a_summary_of_its_last_week(library, drop):
+    drop("chat.txt", "".join(f"{13 + at // 30}/03/2025, 10:00 - Ana: {at}\n" for at in range(500)))
+    assert suggest_questions(library, 1)[0] == "Summarise what was said between 23 March 2025 and 29 March 2025."
