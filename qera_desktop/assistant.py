@@ -17,6 +17,7 @@ from qera_desktop.errors import Stopped
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library
 from qera_desktop.library.conversations import Conversations
+from qera_desktop.library.people import Roster
 from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, Way
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
@@ -39,6 +40,7 @@ class Assistant:
         self.home = private_folder(Path(home) if home else default_home())
         self.library = Library(self.home / "library.db")
         self.conversations = Conversations(self.library)
+        self.people = Roster(self.library)
         self.models = Shelf(models_folder(self.home))
         self.search = Search(self.library, self.models)
         self.settings = read_settings(self.home)
@@ -60,9 +62,13 @@ class Assistant:
 
     def remove_source(self, source: int) -> None:
         """Erases a source, the conversations that drew on it and what the model remembers of it."""
-        _stop_all(self._reading_ahead)
-        self.library.remove(source)
-        self._close_model()
+        self.library.source(source)
+        # Snapshots go first, so that no kill leaves one behind, and last, in case a question was writing one.
+        self._forget_what_was_read()
+        try:
+            self.library.remove(source)
+        finally:
+            self._forget_what_was_read()
 
     @property
     def model(self) -> Model:
@@ -86,6 +92,12 @@ class Assistant:
         self.models.choose(model)
         self._close_model()
         self._wanted = None
+
+    def delete_model(self, name: str) -> None:
+        """Deletes a downloaded model, or forgets a file that was added from elsewhere."""
+        self._close_model()
+        self.search.close()
+        self.models.delete(name)
 
     def change_settings(self, **changes: Any) -> None:
         """Changes and saves fields of `settings`."""
@@ -152,7 +164,14 @@ class Assistant:
 
         return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)
 
+    def _forget_what_was_read(self) -> None:
+        from qera_desktop.engine.snapshots import forget_snapshots
+
+        self._close_model()
+        forget_snapshots(self.home / _SNAPSHOTS)
+
     def _close_model(self) -> None:
+        _stop_all(self._reading_ahead)
         if self._model is not None:
             self._model.close()
             self._model = None

@@ -24,10 +24,8 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help=_ANY_NAME)]
 
 @contextmanager
 def _roster() -> Iterator["Roster"]:
-    from qera_desktop.library.people import Roster
-
     with qera_desktop.Assistant() as assistant:
-        yield Roster(assistant.library)
+        yield assistant.people
 
 
 def _described(person: "Person") -> str:

@@ -51,6 +51,16 @@ def replies(library: Library, scope: Scope, record: Record, most: int) -> list[R
     return [*parent, *_near(library, scope, record, 1, most, "reply_to = ?", record.id)]
 
 
+def senders_around(library: Library, scope: Scope, record: Record) -> list[tuple[int, str | None]]:
+    """The id and sender of each message of the record's thread, for a long way on both sides."""
+    where, params = scope_sql(scope)
+    query = f"""SELECT id, sender FROM records WHERE source = ? AND position BETWEEN ? AND ? AND thread IS ?
+                AND kind = 'message' AND {where} ORDER BY position"""
+    ends = (record.position - 3 * _NEARBY, record.position + 3 * _NEARBY)
+    with library.reading() as db:
+        return db.execute(query, [record.source, *ends, record.thread, *params]).fetchall()
+
+
 def _near(
     library: Library, scope: Scope, record: Record, direction: int, most: int, condition: str, value: object
 ) -> list[Record]:

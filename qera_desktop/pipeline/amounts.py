@@ -29,7 +29,7 @@ def amounts_in(material: Material, question: str) -> list[tuple[Finding, float]]
     units = Counter(number.unit for _, number in numbers if number.unit)
     named = {normal_unit(token.word) for token in words(question) if len(token.word) > 1} & set(units)
     sought = named or {unit for unit in units if unit.isupper()} or {unit for unit, _ in units.most_common(1)}
-    people = topics(" ".join(material.people)) & topics(question)
+    people = material.people_in(question)
     priced = [n for n, number in numbers if number.unit in sought]
     offered = []
     for n, number in numbers:

@@ -1,6 +1,8 @@
 """Stage 5: the draft is put to the same questions again, and each actionable flaw is named."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -24,6 +26,7 @@ from qera_desktop.pipeline.words import Span, find_phrase, one_line, sentences
 
 MOST_EDITS = 12
 _CALENDAR = {name.lower() for name in (*MONTHS, *WEEKDAYS)}
+_RANGE = re.compile(r"(?<![\d-])\d{1,4}(?::\d\d)? ?[-–] ?\d{1,4}(?::\d\d)?(?![\d-])")
 FlawKind = Literal["outdated", "unsupported", "missing", "wrong", "derived", "form", "misquoted"]
 
 
@@ -55,7 +58,7 @@ def outdated(draft: str, question: str, findings: Findings, material: Material) 
             if stale and rivals and not repeated and not any(rival.is_among(given) for rival in rivals):
                 if leads.drawn_on(material, sentence, question) not in (quote.record, latest.record, None):
                     continue
-                culprit = draft[value.start : value.end]
+                culprit = with_its_range(draft, value)
                 yield Flaw("outdated", sentence, f'A later message replaces "{culprit}".', culprit, (latest,))
                 break
 
@@ -69,8 +72,24 @@ def rivals_of(value: Value, old: str, new: str, question: str, material: Materia
         if rival.kind == value.kind
         and bool(rival.keys & _CALENDAR) == bool(value.keys & _CALENDAR)
         and not rival.is_among(before)
+        and _measures_alike(value, rival)
         and (rival.kind != "name" or material.is_name(new[rival.start : rival.end]))
     ]
+
+
+def with_its_range(text: str, value: Value) -> str:
+    """Half of "9-11 May" cannot be replaced on its own."""
+    ranges = (found for found in _RANGE.finditer(text) if found.start() < value.end and value.start < found.end())
+    start, end = next((found.span() for found in ranges), (value.start, value.end))
+    return text[min(start, value.start) : max(end, value.end)]
+
+
+def _measures_alike(value: Value, rival: Value) -> bool:
+    """A bare number corrects an amount only if it is of that order: "105, not 95", but not a door code a price."""
+    if not value.unit or rival.unit:
+        return not value.unit or value.unit == rival.unit
+    old, new = (max((abs(key) for key in one.keys if isinstance(key, Decimal)), default=0) for one in (value, rival))
+    return old <= 10 * new and new <= 10 * old
 
 
 def _only_name(value: Value, text: str) -> bool:

@@ -1,7 +1,7 @@
 """The records worth the model's second look. They guide it, and never bound what it may find."""
 
 from qera_desktop.pipeline.citations import cited, without_citations
-from qera_desktop.pipeline.cues import CORRECTION, FIRST_PERSON, topics
+from qera_desktop.pipeline.cues import CORRECTION, topics
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.values import values_in
@@ -10,14 +10,13 @@ from qera_desktop.pipeline.words import sentences, words
 _RARE = 0.65
 _TELLING = 0.5
 _WEAKEST = 0.4
+_ASIDE = 0.35
 _FOLLOW_UPS = 3
 
 
 def by_words(material: Material, question: str, most: int) -> dict[int, float]:
     """The best matches for the question's words, and what answers or corrects them. 1 is a match of all its words."""
-    if material.me and FIRST_PERSON.found_in(question):
-        question = f"{question} {material.me}"
-    named = topics(question) & topics(" ".join(material.people))
+    named = material.people_in(question)
     # A name narrows down the matches of the other words. Alone it is a match only where there are no others.
     wanted = (topics(question) - named) & material.rarity.keys() or named
     whole = sum(material.rarity.get(word, 1.0) for word in topics(question) - named) + 0.4 * bool(named) or 1.0
@@ -26,6 +25,7 @@ def by_words(material: Material, question: str, most: int) -> dict[int, float]:
         if record.kind != "system" and (shared := wanted & material.topics[number]):
             theirs = bool(named & (topics(record.sender or "") | material.topics[number]))
             scores[number] = (sum(material.rarity[word] for word in shared - named) + 0.4 * theirs) / whole
+            scores[number] *= _ASIDE if number in material.aside else 1
     # Between equal matches, the one with specifics is the likelier to answer.
     ranked = sorted(scores, key=lambda n: (-round(scores[n], 2), not values_in(material.records[n].text), -n))[:most]
     found = {number: scores[number] for number in ranked if scores[number] >= _WEAKEST * scores[ranked[0]]}
@@ -46,6 +46,8 @@ def corrections_of(material: Material, number: int) -> list[int]:
 def closeness(material: Material, one: int, other: int) -> float:
     """How many telling words two records share, each by its weight."""
     shared = (material.topics[one] & material.topics[other]) - CORRECTION.stems - topics(" ".join(material.people))
+    if (one in material.aside) != (other in material.aside) and len(shared) < 3:
+        return 0
     return sum(weight for word in shared if (weight := material.rarity[word]) >= _TELLING)
 
 
@@ -65,7 +67,7 @@ def drawn_on(material: Material, sentence: str, question: str) -> int | None:
     def strength(number: int) -> tuple[float, int, int]:
         shared = new & material.topics[number]
         rare = sum(weight for word in shared if (weight := material.rarity[word]) >= _RARE)
-        return rare, len(wanted & material.topics[number]), number
+        return rare * (_ASIDE if number in material.aside else 1), len(wanted & material.topics[number]), number
 
     best = max(material.records, key=strength, default=None)
     return best if best and strength(best)[0] else None

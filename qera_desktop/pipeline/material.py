@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from qera_desktop.library.tallies import format_figure
-from qera_desktop.pipeline.cues import topics
+from qera_desktop.pipeline.cues import FIRST_PERSON, topics
 from qera_desktop.pipeline.dates import relative_days
 from qera_desktop.pipeline.subjects import unit_of
 from qera_desktop.pipeline.values import values_in
@@ -31,6 +31,12 @@ class Piece(Record, frozen=True, gc=False):
     """A record, or a stretch of a long one: `text` begins at `offset` in the record's own."""
 
     offset: int = 0
+    note: str = ""
+    """What the model wrote of it in an earlier window."""
+    aside: bool = False
+    """It is a weaker match than the talk that the question seems to be about, and stands outside that talk."""
+    shown: bool = True
+    """One that there is no room for can still be quoted."""
 
     @property
     def key(self) -> Key:
@@ -48,9 +54,8 @@ class Material:
         }
         self.me = people.me and one_line(people.me)
         self._who, self._preface = people, preface
-        self._are_passages = False
-        self._notes: Mapping[Key, str] = {}
-        self._unshown: Container[Key] = ()
+        self._pieces = {number: record for number, record in self.records.items() if isinstance(record, Piece)}
+        self.aside = {number for number, piece in self._pieces.items() if piece.aside}
         self._numbers = {self.key_of(number): number for number in self.records}
         senders = {record.sender: one_line(record.sender) for record in self.records.values() if record.sender}
         self.people = list(senders.values())
@@ -62,43 +67,38 @@ class Material:
         }
 
     @classmethod
-    def of_passages(
-        cls,
-        sources: Iterable[Source],
-        records: Sequence[Record],
-        people: People,
-        notes: Mapping[Key, str],
-        unshown: Container[Key],
-    ) -> Self:
-        """Part of a scope, in time order. `unshown` records can be quoted, but have no line."""
-        material = cls(sources, _in_passages(records), people, _PASSAGES)
-        material._are_passages, material._notes, material._unshown = True, notes, unshown
-        return material
+    def of_passages(cls, sources: Iterable[Source], pieces: Sequence[Piece], people: People) -> Self:
+        """Part of a scope, in time order."""
+        return cls(sources, _in_passages(pieces), people, _PASSAGES)
 
     @cached_property
     def text(self) -> str:
-        def noted(number: int) -> str:
-            note = self._notes.get(self.key_of(number))
-            return f"\n  (your note: {note})" if note else ""
-
-        return "\n".join(f"{number} {line}{noted(number)}" if number else line for number, line in self._lines)
+        notes = {number: f"\n  (your note: {piece.note})" for number, piece in self._pieces.items() if piece.note}
+        return "\n".join(f"{number} {line}{notes.get(number, '')}" if number else line for number, line in self._lines)
 
     @cached_property
     def facts(self) -> str:
         """All that the model reads, without the record numbers. Of a note, only the values are the source's."""
-        values = [note[value.start : value.end] for note in self._notes.values() for value in values_in(note)]
+        notes = [piece.note for piece in self._pieces.values() if piece.note]
+        values = [note[value.start : value.end] for note in notes for value in values_in(note)]
         return "\n".join([*(line for _, line in self._lines), *values])
 
+    def people_in(self, question: str) -> set[str]:
+        """The stems of the names of those whom a question names. "I" names the user."""
+        me = self.me if self.me and FIRST_PERSON.found_in(question) else ""
+        return topics(f"{question} {me}") & topics(" ".join(self.people))
+
     def key_of(self, number: int) -> Key:
-        return _key(self.records[number])
+        return self._pieces[number].key if self._pieces else (self.records[number].id, 0)
 
     def number_of(self, key: Key) -> int | None:
         return self._numbers.get(key)
 
     def follows(self, number: int) -> bool:
         """Whether a record comes straight after the one that is numbered before it."""
-        before, record = self.records.get(number - 1), self.records.get(number)
-        return bool(before and record and (_adjoins(before, record) or not self._are_passages))
+        if not {number - 1, number} <= self.records.keys():
+            return False
+        return not self._pieces or _adjoins(self._pieces[number - 1], self._pieces[number])
 
     @cached_property
     def topics(self) -> dict[int, set[str]]:
@@ -107,8 +107,12 @@ class Material:
     @cached_property
     def rarity(self) -> dict[str, float]:
         """Each stem's weight, from near 0 for one in every record to 1 for one in a single record."""
-        counts = Counter(word for found in self.topics.values() for word in found)
-        return {word: 1 - log(count) / log(len(self.records) + 1) for word, count in counts.items()}
+        weights: dict[str, float] = {}
+        # Stray hits all hold the question's words, which makes those look common, so they are left out where possible.
+        for numbers in (self.records.keys(), self.records.keys() - self.aside):
+            counts = Counter(word for number in numbers for word in self.topics[number])
+            weights |= {word: 1 - log(count) / log(len(numbers) + 1) for word, count in counts.items()}
+        return weights
 
     def is_name(self, text: str) -> bool:
         """Whether capitalised words are a name, and not just the opening of a sentence."""
@@ -130,7 +134,7 @@ class Material:
         lines = [(0, self._preface)] * bool(self._preface)
         if self.me:
             lines.append((0, f'The user, who says "I" and "me" in questions, is {self.me}.'))
-        shown = [pair for pair in self.records.items() if _key(pair[1]) not in self._unshown]
+        shown = [pair for pair in self.records.items() if not self._pieces or self._pieces[pair[0]].shown]
         introduced = set()
         for id, records in groupby(shown, lambda pair: pair[1].source):
             source = self.sources[id]
@@ -143,7 +147,7 @@ class Material:
 
     def _introduction(self, source: Source, records: Sequence[Record]) -> Iterator[str]:
         senders = dict.fromkeys(record.sender for record in records if record.sender and record.source == source.id)
-        if self._are_passages:
+        if self._pieces:
             # A crowd's names would fill the room. Those that the lines give in full need no introduction.
             senders = {name: None for name in senders if self._short_names[name] != name or self._other_names(name)}
         if senders:
@@ -177,26 +181,22 @@ class Material:
         return f"{speaker.strip()}: {text}" if speaker else text
 
 
-def _key(record: Record) -> Key:
-    return record.key if isinstance(record, Piece) else (record.id, 0)
+def _adjoins(before: Piece, piece: Piece) -> bool:
+    if before.id == piece.id:
+        return before.offset + len(before.text) == piece.offset
+    return (before.source, before.position + 1) == (piece.source, piece.position)
 
 
-def _adjoins(before: Record, record: Record) -> bool:
-    if before.id == record.id:
-        return _key(before)[1] + len(before.text) == _key(record)[1]
-    return (before.source, before.position + 1) == (record.source, record.position)
-
-
-def _in_passages(records: Sequence[Record]) -> list[Record]:
+def _in_passages(pieces: Sequence[Piece]) -> list[Piece]:
     """Runs of adjoining records stay together, and go by the time at which they begin."""
-    passages: list[list[Record]] = []
-    for record in sorted(records, key=lambda record: (record.source, record.position, _key(record))):
-        if passages and _adjoins(passages[-1][-1], record):
-            passages[-1].append(record)
+    passages: list[list[Piece]] = []
+    for piece in sorted(pieces, key=lambda piece: (piece.source, piece.position, piece.offset)):
+        if passages and _adjoins(passages[-1][-1], piece):
+            passages[-1].append(piece)
         else:
-            passages.append([record])
+            passages.append([piece])
     passages.sort(key=lambda passage: (passage[0].time or datetime.min).replace(tzinfo=None))
-    return [record for passage in passages for record in passage]
+    return [piece for passage in passages for piece in passage]
 
 
 def _has_cells(source: Source) -> bool:

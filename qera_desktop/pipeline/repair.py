@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.answer import NOTHING_FOUND, Draft
 from qera_desktop.pipeline.calls import Calls, Option
-from qera_desktop.pipeline.check import MOST_EDITS, Flaw, against_form, quoted, rivals_of
+from qera_desktop.pipeline.check import MOST_EDITS, Flaw, against_form, quoted, rivals_of, with_its_range
 from qera_desktop.pipeline.citations import keep_valid_citations, without_citations
 from qera_desktop.pipeline.cues import CORRECTION, THE_PAST, topics
 from qera_desktop.pipeline.grammars import one_line_of
@@ -92,7 +92,7 @@ class Repairer:
         new = quoted(fact, material)
         stale = values_in(flaw.culprit, opening_names=True)[:1]
         rivals = [
-            new[r.start : r.end]
+            with_its_range(new, r)
             for value in stale
             for r in rivals_of(value, flaw.culprit, new, self._question, material)
         ]

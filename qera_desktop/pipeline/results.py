@@ -14,6 +14,7 @@ Mode = Literal["direct", "draft", "full"]
 Status = Literal["met", "partly", "not_met", "not_checked"]
 Way = Literal["whole", "gathered", "everything"]
 """How the scope is read: all in one prompt; the passages that a search gathers; or all of it, window by window."""
+Noun = Literal["message", "row", "record"]
 StageName = Literal["read", "ask", "tally", "gather", "answer", "check", "repair"]
 RequirementKind = Literal[
     "lookup", "list", "count", "compute", "compare", "timeline", "summary", "classification", "infer", "write", "rule"
@@ -115,7 +116,7 @@ class Coverage(Struct, frozen=True):
     read: int
     total: int
     way: Way = "whole"
-    noun: Literal["message", "row", "record"] = "record"
+    noun: Noun = "record"
     asked_about: int | None = None
     """How many records lie in the dates that the request names, where only those were to be read."""
     seconds_for_the_rest: float | None = None

@@ -68,6 +68,8 @@ def _in_stages(run: Run, mode: Mode) -> None:
     run.attempt("ask", run.detail)
     run.filter()
     run.gather()
+    if run.has_items_to_tally:
+        run.attempt("tally", run.tally_items)
     run.answer()
     if mode == "full":
         run.attempt("check", run.check_and_audit)

@@ -13,7 +13,7 @@ from qera_desktop.pipeline.answer import NOT_IN_WHAT_WAS_READ, NOTHING_FOUND, Dr
 from qera_desktop.pipeline.ask.intent import Intent
 from qera_desktop.pipeline.ask.needs import detail
 from qera_desktop.pipeline.ask.requirements import STANDS, requirements_of
-from qera_desktop.pipeline.audit import Findings
+from qera_desktop.pipeline.audit import Findings, recompute
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import Numbering
 from qera_desktop.pipeline.evidence import evidence_for, with_citations
@@ -102,14 +102,14 @@ class Run:
         self._plan = replace(plan, removed=self._plan.removed + plan.removed)
 
     def tally(self) -> None:
-        tallier = Tallier(self._calls, self._library, self._reading, self._request, self._subjects)
+        tallier = Tallier(self._calls, self._library, self._request, self._subjects)
         rules = [requirement.words for requirement in self._plan.requirements if requirement.narrows]
         asked = {requirement.words for requirement in self._plan.requirements}
         background = " ".join(part for part in parts(self._request.question) if part not in asked)
         for requirement in self._plan.requirements:
             if requirement.kind in ("count", "compute"):
-                intents, need = self._intents[requirement.id], self._needs_of(requirement)[0]
-                self._settled[requirement.id] = tallier.settle(requirement, intents, need, rules, background)
+                intents = self._intents[requirement.id]
+                self._settled[requirement.id] = tallier.settle(requirement, intents, rules, background)
 
     def detail(self) -> None:
         """Ask's second half, over the material. A request that tallies have settled needs none."""
@@ -127,7 +127,7 @@ class Run:
 
     def gather(self) -> None:
         """Chooses what the remaining stages read, unless they have nothing to read for."""
-        needs = [need for requirement in self._open for need in self._needs_of(requirement)]
+        needs = [self._in_full(need) for requirement in self._open for need in self._needs_of(requirement)]
         if self._plan.requirements and not needs:
             return
         self._choice.choose(replace(self._plan, needs=tuple(needs)), lambda: self._on_event(Updated(self.so_far())))
@@ -138,6 +138,20 @@ class Run:
         for need in (need for need in needs if need.id in swept and need.kind in _ITEM_BY_ITEM):
             with self._calls.stage("gather"):
                 self._findings[need.id] = with_corrections(self._calls, self._reading, need, swept[need.id])
+
+    @property
+    def has_items_to_tally(self) -> bool:
+        """A figure is never made from part of the scope."""
+        return any(one.items for one in self._settled.values()) and not self._choice.is_partial
+
+    def tally_items(self) -> None:
+        for requirement in self._open:
+            if items := self._settled.get(requirement.id, Settled()).items:
+                need = self._in_full(self._needs_of(requirement)[0])
+                findings = self._findings.get(need.id) or find(self._calls, self._reading, need)
+                tally = recompute(findings, items[0], self._reading.material.records)
+                self._settled[requirement.id] = Settled((tally,) if tally else (), findings=findings)
+                self._findings[need.id] = findings
 
     @property
     def has_read_in_part(self) -> bool:
@@ -190,9 +204,7 @@ class Run:
         needs = [need for requirement in self._open for need in self._needs_of(requirement)]
         for done, need in enumerate(needs):
             self._calls.report(done, len(needs) + 1)
-            found = self._all_findings.get(need.id) or find(
-                self._calls, self._reading, need, draft.text, draft.not_found
-            )
+            found = self._findings.get(need.id) or find(self._calls, self._reading, need, draft.text, draft.not_found)
             if self._choice.is_partial and need.kind in _ITEM_BY_ITEM:
                 found = replace(found, complete=False)
             self._findings[need.id] = found
@@ -246,7 +258,7 @@ class Run:
         self._plan, self._judged = replace(self._plan, requirements=tuple(judged)), True
 
     def result(self) -> Answer:
-        settled, findings = self._settled.values(), self._all_findings
+        settled, findings = self._settled.values(), self._findings
         draft = self._shown(self._draft.text if self._draft else "")
         written = self._reply.text
         if written and self._blank.mode != "direct" and not self._reply.not_found:
@@ -311,6 +323,11 @@ class Run:
     def _needs_of(self, requirement: Requirement) -> list[Need]:
         return [need for need in self._plan.needs if requirement.id in need.serves]
 
+    def _in_full(self, need: Need) -> Need:
+        """The need of a figure, with the rules and the background that say what counts."""
+        items = self._settled.get(need.serves[0], Settled()).items
+        return replace(need, question=items[1]) if items else need
+
     @property
     def _is_about_last_reply(self) -> bool:
         """For a turn of rules alone: "make that shorter" wants a reply now, and "always be brief" does not."""
@@ -327,12 +344,6 @@ class Run:
     @property
     def _tallies(self) -> tuple[Tally, ...]:
         return (*(tally for one in self._settled.values() for tally in one.tallies), *self._recomputed)
-
-    @property
-    def _all_findings(self) -> dict[int, Findings]:
-        """By need, with those that the Tally stage gathered."""
-        firsts = {need.serves[0]: need.id for need in reversed(self._plan.needs)}
-        return {firsts[id]: one.findings for id, one in self._settled.items() if one.findings} | self._findings
 
     @property
     def _checker(self) -> check.Checker:

@@ -46,7 +46,7 @@ class PeoplePage(QWidget):
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
         super().__init__()
-        self._roster, self._work = Roster(assistant.library), work
+        self._roster, self._work = assistant.people, work
         self._listing: Listing = []
         self._shown: list[Person] = []
         self._suggested: list[Suggestion] = []

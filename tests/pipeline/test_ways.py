@@ -125,7 +125,7 @@ def test_a_reply_or_correction_without_the_questions_words_is_gathered(asking, a
 
 
 def test_the_model_may_suggest_words_to_search_for(asking, archive):
-    ask = asking([archive], {"answer": "Yes.", "gather.words": " manure, compost\n"}, window=8192)
+    ask = asking([archive], {"answer": "Yes.", "gather.words": " compost\n"}, window=8192)
     ask("Which fertiliser do we use?")
 
     assert "35 euros for compost" in prefix(ask.model)

@@ -13,12 +13,10 @@ from qera_desktop.library.tallies.persons import with_persons
 from qera_desktop.library.tallies.query import Compares, Filter, FromSource, Query, Tally
 from qera_desktop.library.tallies.wording import describe_query
 from qera_desktop.pipeline.ask.intent import Intent
-from qera_desktop.pipeline.audit import Findings, recompute
+from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.findings import find
-from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.request import Request
-from qera_desktop.pipeline.results import Need, Removal, Requirement
+from qera_desktop.pipeline.results import Removal, Requirement
 from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally.conditions import Inexpressible, NeedsJudgement
 from qera_desktop.pipeline.tally.cues import MESSAGES
@@ -42,6 +40,8 @@ class Settled(Struct, frozen=True):
     dropped: Removal | None = None
     readable: bool = False
     """The tally was dropped, but a message may still say what was asked."""
+    items: tuple[str, str] | None = None
+    """The operation and the question of a figure that is still to be made from items in the text."""
 
     @property
     def is_final(self) -> bool:
@@ -60,10 +60,8 @@ def _with_todays_persons(query: Query, then: People, subject: Subject) -> Query:
 
 
 class Tallier:
-    def __init__(
-        self, calls: Calls, library: Library, reading: Reading, request: Request, subjects: Sequence[Subject]
-    ) -> None:
-        self._calls, self._library, self._reading, self._request = calls, library, reading, request
+    def __init__(self, calls: Calls, library: Library, request: Request, subjects: Sequence[Subject]) -> None:
+        self._calls, self._library, self._request = calls, library, request
         self._subjects = subjects
         self._before: tuple[str, Query, Subject] | None = None
         for tally in request.earlier[-1].tallies if request.earlier else ():
@@ -73,7 +71,7 @@ class Tallier:
                     self._before = request.earlier[-1].question, without_direction(query), subject
 
     def settle(
-        self, requirement: Requirement, intents: Sequence[Intent], need: Need, rules: Sequence[str], background: str
+        self, requirement: Requirement, intents: Sequence[Intent], rules: Sequence[str], background: str
     ) -> Settled:
         text, today, before = requirement.words, self._request.today, self._before
         again = intents[0] == "again"
@@ -94,9 +92,8 @@ class Tallier:
                 self._run(text, one, subject, carried if again else None, len(planned) == 1) for one in planned
             )
         except NeedsJudgement:
-            return self._from_items(
-                intents[0], replace(need, question=" ".join([*rules, background, need.question]).strip())
-            )
+            operation = _FROM_ITEMS.get(intents[0])
+            return Settled(items=(operation, " ".join([*rules, background, text]).strip()) if operation else None)
         except (ModelError, Stopped):
             raise
         except (Inexpressible, QeraError) as reason:
@@ -135,10 +132,3 @@ class Tallier:
         """In percent of the rows."""
         below = Query("share", filters=filters, part=(Compares(column.name, "<", Decimal(0)),))
         return run_query(self._library, subject.scope, below).exact or Decimal(0)
-
-    def _from_items(self, intent: Intent, need: Need) -> Settled:
-        if intent not in _FROM_ITEMS:
-            return Settled()
-        findings = find(self._calls, self._reading, need)
-        tally = recompute(findings, _FROM_ITEMS[intent], self._reading.material.records)
-        return Settled((tally,) if tally else (), findings=findings)

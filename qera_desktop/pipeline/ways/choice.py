@@ -1,8 +1,7 @@
 """Which way a scope is read, the material that comes of it, and how much that covers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,21 +17,23 @@ from qera_desktop.pipeline.filter import Plan
 from qera_desktop.pipeline.material import Key, Material, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.request import Request
-from qera_desktop.pipeline.results import Coverage, Need, Way
+from qera_desktop.pipeline.results import Coverage, Need, Noun, Way
 from qera_desktop.pipeline.ways.dates import Calendar, within
 from qera_desktop.pipeline.ways.gathering import Gathering
 from qera_desktop.pipeline.ways.overview import overview
 from qera_desktop.pipeline.ways.pieces import pieces
 from qera_desktop.pipeline.ways.room import Room
 from qera_desktop.pipeline.ways.searches import Sought, leaned_on, searches_for
-from qera_desktop.pipeline.ways.sweep import Found, Sweep, seconds_for
-from qera_desktop.records import Record, Scope
+from qera_desktop.pipeline.ways.sweep import Sweep, seconds_for
+from qera_desktop.records import Scope
 from qera_desktop.search import Search
 
 _FEWEST_TOKENS_A_RECORD = 3
 # These give a search no words to go by.
 _READ_BY_DATE = ("summary", "timeline", "write")
-_NOUNS: dict[frozenset[str], Literal["message", "row"]] = {frozenset({"chat"}): "message", frozenset({"table"}): "row"}
+_FOUND = 0.7
+"""What a finding is worth beside the best hit of a search."""
+_NOUNS: dict[frozenset[str], Noun] = {frozenset({"chat"}): "message", frozenset({"table"}): "row"}
 
 
 class Access(Struct, frozen=True):
@@ -105,7 +106,7 @@ class Choice:
         return found
 
     def found_so_far(self) -> Material:
-        return self._render([piece for sweep in self._sweeps for piece in sweep.pieces_found()])
+        return self._render([piece for sweep in self._sweeps for piece in sweep.pieces_of(sweep.state.found)])
 
     @cached_property
     def _whole(self) -> Material | None:
@@ -132,7 +133,6 @@ class Choice:
             turns = leaned_on(self._calls, self._request) if plan.needs else len(self._request.earlier[-1:])
         before = [turn.question for turn in self._request.earlier[len(self._request.earlier) - turns :]]
         records: list[Piece] = []
-        notes: dict[Key, str] = {}
         if noted:
             days = self._days(plan, by_date, before)
             scope = within(self._scope, days)
@@ -146,10 +146,10 @@ class Choice:
                     self.coverage = replace(self.coverage, read=count)
                     return dated
                 room = self._room.part // (1 + bool(sought))
-                records, notes = self._noted(noted, scope, dated, room, on_window)
+                records = self._noted(noted, scope, dated, room, on_window)
         if sought:
             records += self._sought(sought, before, on_window)
-        return self._fitted(records, notes)
+        return self._fitted(records)
 
     def _days(self, plan: Plan, by_date: set[int], before: Sequence[str]) -> Window | None:
         asked = " ".join(requirement.words for requirement in plan.requirements if requirement.id in by_date)
@@ -166,12 +166,10 @@ class Choice:
 
     def _noted(
         self, needs: Sequence[Need], scope: Scope, dated: Material | None, room: int, on_window: Callable[[], None]
-    ) -> tuple[list[Piece], dict[Key, str]]:
+    ) -> list[Piece]:
         if dated and self.reading.tokens(dated) <= room:
-            return [piece for record in self._library.records(scope) for piece in pieces(record)], {}
-        sweep = self._sweep(needs, scope, True, on_window)
-        found: Sequence[Found] = sweep.condense(room)
-        return sweep.pieces_found(found), {one.piece: one.note for one in found}
+            return [piece for record in self._library.records(scope) for piece in pieces(record)]
+        return self._sweep(needs, scope, True, on_window).condensed(room)
 
     def _sought(self, needs: Sequence[Need], before: Sequence[str], on_window: Callable[[], None]) -> list[Piece]:
         gathering = Gathering(self._library, self._access.search, self._scope)
@@ -180,12 +178,14 @@ class Choice:
         if self._access.way == "everything":
             with self._calls.stage("read"):
                 asked = [replace(need, question=" ".join([*before, need.question])) for need in needs]
-                found = self._sweep(asked, self._scope, False, on_window).pieces_found()
-            gathering.add(self._library.get(piece.id for piece in found), 1.0)
+                sweep = self._sweep(asked, self._scope, False, on_window)
+            found = sweep.pieces_of(sweep.state.found)
+            gathering.add(self._library.get(piece.id for piece in found), _FOUND)
         with self._calls.stage("gather"):
+            people = self._library.people(Scope(self._scope.sources))
             for need in needs:
-                plain = [Sought(" ".join([*before, need.question]))]
-                for sought in searches_for(self._calls, need, before, self._calendar) if need.serves else plain:
+                searches = searches_for(self._calls, need, before, self._calendar, people, self._people.me)
+                for sought in searches if need.serves else [Sought(" ".join([*before, need.question]))]:
                     gathering.seek(sought)
             for turn in self._request.earlier[len(self._request.earlier) - len(before) :]:
                 gathering.add_quoted([evidence.record_id for evidence in turn.evidence])
@@ -195,7 +195,8 @@ class Choice:
         # What was found comes first, and among that what the search would rank first.
         keys = {piece.key for piece in found}
         best = [piece for piece in ranked if piece.key in keys]
-        return [*best, *found, *ranked]
+        aside = any(piece.aside for piece in ranked)
+        return [*best, *(replace(piece, aside=aside) for piece in found), *ranked]
 
     def _sweep(self, needs: Sequence[Need], scope: Scope, noted: bool, on_window: Callable[[], None]) -> Sweep:
         about = (self._request.user_words, self._calls.model_name, self._people)
@@ -215,20 +216,19 @@ class Choice:
             on_window()
         return sweep
 
-    def _fitted(self, records: Sequence[Piece], notes: Mapping[Key, str]) -> Material:
-        records = list({piece.key: piece for piece in records}.values())
+    def _fitted(self, records: Sequence[Piece]) -> Material:
+        firsts: dict[Key, Piece] = {}
+        for piece in records:
+            firsts.setdefault(piece.key, piece)
+        records = list(firsts.values())
         found = {one.piece for sweep in self._sweeps if not sweep.noted for one in sweep.state.found}
         with self._calls.stage("gather"):
             # Findings may take all the room that there is; passages for context may not.
-            musts = sum(piece.key in found or piece.key in notes for piece in records)
-
-            def render(some: Sequence[Record]) -> Material:
-                return self._render(some, notes=notes)
-
-            count = self._room.fit(records, render, self._room.part)
+            musts = sum(piece.key in found or bool(piece.note) for piece in records)
+            count = self._room.fit(records, self._render, self._room.part)
             if count < musts:
-                count = self._room.fit(records[:musts], render, self._room.most)
-        unshown = [piece for piece in records[count:] if piece.key in found]
+                count = self._room.fit(records[:musts], self._render, self._room.most)
+        unshown = [replace(piece, shown=False) for piece in records[count:] if piece.key in found]
         if unshown:
             self.notices.append(
                 f"{len(found):,} passages were found, more than the model can read at once. "
@@ -240,9 +240,7 @@ class Choice:
         if self._searched and self._access.way != "everything":
             rest = seconds_for(self._calls, self._room, self._library, self._scope, self.coverage.total)
             self.coverage = replace(self.coverage, way="gathered", asked_about=None, seconds_for_the_rest=rest)
-        return self._render([*records[:count], *unshown], notes=notes, unshown={piece.key for piece in unshown})
+        return self._render([*records[:count], *unshown])
 
-    def _render(
-        self, records: Sequence[Record], notes: Mapping[Key, str] | None = None, unshown: set[Key] | None = None
-    ) -> Material:
-        return Material.of_passages(self._sources, records, self._people, notes or {}, unshown or set())
+    def _render(self, records: Sequence[Piece]) -> Material:
+        return Material.of_passages(self._sources, records, self._people)

@@ -1,15 +1,19 @@
 """The second way to read: the best hits of each search, with their neighbours, replies and later corrections."""
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain
 
 from msgspec.structs import replace
 
 from qera_desktop.library import Library, passages
 from qera_desktop.pipeline.cues import CORRECTION, topics
 from qera_desktop.pipeline.material import Piece
+from qera_desktop.pipeline.ways.circles import circle_of
 from qera_desktop.pipeline.ways.dates import within
 from qera_desktop.pipeline.ways.pieces import pieces
+from qera_desktop.pipeline.ways.room import LINE_CHARACTERS, length_of
 from qera_desktop.pipeline.ways.searches import Sought
 from qera_desktop.records import Record, Scope
 from qera_desktop.search import Search
@@ -19,7 +23,10 @@ _SET_IN_CONTEXT = 30
 _TRAILS = 12
 _REPLY, _NEIGHBOURS = 0.9, (0.7, 0.45)
 _CORRECTION, _SEQUEL = 0.9, 0.6
-_SMALL_SOURCE = 0.6
+_WHOLE_SHARE, _OTHERS_SHARE = 2 / 3, 1 / 4
+_STRONG, _DENSER = 0.7, 8
+_MOST_WHOLE, _MOST_CIRCLES = 30, 12
+_CROWD = 20
 _LEAST_WORTH = 0.15
 
 
@@ -31,7 +38,8 @@ class Gathering:
         self._sources = {source.id: source for source in library.sources(scope)}
         self._records: dict[int, Record] = {}
         self._worth: dict[int, float] = defaultdict(float)
-        self._wanted: set[str] = set()
+        self._matches: dict[int, float] = {}
+        self._texts: list[str] = []
 
     def add(self, records: Iterable[Record], worth: float) -> None:
         for record in records:
@@ -43,15 +51,17 @@ class Gathering:
         self.add(passages.in_scope(self._library, self._scope, list(ids)[:_HITS]), _REPLY)
 
     def seek(self, sought: Sought) -> None:
-        self._wanted |= topics(sought.text)
+        self._texts.append(sought.text)
         scope = within(self._scope, sought.days)
-        hits = self._search.hits(sought.text, scope, _HITS_FOR_A_LIST if sought.many else _HITS)
+        hits = self._search.hits(sought.text, scope, _HITS_FOR_A_LIST if sought.many else _HITS, sought.person)
         for hit in hits:
-            self.add([hit.record], sought.weight * hit.score / hits[0].score)
+            worth = sought.weight * hit.score / hits[0].score
+            self.add([hit.record], worth)
+            if hit.matched or sought.person:
+                self._matches[hit.record.id] = max(self._matches.get(hit.record.id, 0), worth)
 
     def ranked(self, characters: float) -> list[Piece]:
         """Best first. `characters` is about how much of it will be read."""
-        self._add_small_sources(characters * _SMALL_SOURCE)
         placed: set[int] = set()
         followed: set[int] = set()
         while best := self._best_but(placed if len(placed) < _SET_IN_CONTEXT else None):
@@ -65,7 +75,30 @@ class Gathering:
             for record in self._records.values()
             for piece, share in self._shares(pieces(record))
         }
-        return [piece for value, piece in sorted(worth.values(), key=lambda pair: -pair[0]) if value >= _LEAST_WORTH]
+        ranked = [piece for value, piece in sorted(worth.values(), key=lambda pair: -pair[0]) if value >= _LEAST_WORTH]
+        whole: list[Record] = []
+        subject: list[Record] = []
+        room = characters * _WHOLE_SHARE
+        for records in chain(self._small_sources(room), self._circles(room)):
+            if (length := sum(map(length_of, records))) <= room:
+                room -= length
+                whole += records
+                subject += records * self._is_the_subject(records)
+        first = bisect_right(list(accumulate(map(length_of, ranked))), characters * (1 - _WHOLE_SHARE))
+        if not subject:
+            return [*ranked[:first], *(piece for record in whole for piece in pieces(record)), *ranked[first:]]
+        # The rest of the room is left empty: weak hits would only lengthen the wait, and mislead.
+        inside, bar = {record.id for record in subject}, max(self._worth.get(record.id, 0) for record in subject)
+        others = [replace(piece, aside=self._worth[piece.id] <= bar) for piece in ranked if piece.id not in inside]
+        first = bisect_right(list(accumulate(map(length_of, others))), characters * _OTHERS_SHARE)
+        return [*(piece for record in subject for piece in pieces(record)), *others[:first]]
+
+    def _is_the_subject(self, records: Sequence[Record]) -> bool:
+        """Whether a talk holds one of the best matches, and matches far more densely than the rest of the scope."""
+        inside = [self._matches[record.id] ** 2 for record in records if record.id in self._matches]
+        outside = sum(worth**2 for worth in self._matches.values()) - sum(inside)
+        total = sum(source.records for source in self._sources.values())
+        return max(inside, default=0) >= _STRONG**2 and sum(inside) / len(records) >= _DENSER * outside / total
 
     def _best_but(self, done: set[int] | None) -> Record | None:
         left = [] if done is None else [id for id in self._records if id not in done]
@@ -91,21 +124,41 @@ class Gathering:
             share = _CORRECTION if CORRECTION.found_in(hit.record.text[:800]) else _SEQUEL
             self.add([hit.record], self._worth[record.id] * share * hit.score / later[0].score)
 
-    def _add_small_sources(self, characters: float) -> None:
-        """A small source with a hit in it comes whole, since its answer may well be in other words."""
-        best: dict[int, float] = defaultdict(float)
-        for id, record in self._records.items():
-            best[record.source] = max(best[record.source], self._worth[id])
-        for id in sorted(best, key=lambda id: -best[id]):
-            if self._sources[id].records * 20 <= characters:
-                records = list(self._library.records(replace(self._scope, sources=(id,))))
-                if (size := sum(len(record.text) + 16 for record in records)) <= characters:
-                    characters -= size
-                    self.add(records, _SMALL_SOURCE * best[id])
+    def _small_sources(self, characters: float) -> Iterator[list[Record]]:
+        """A small source comes whole: beside a large one its hits rank low, and its answer may be in other words.
+
+        Where there are too many, those with the best hits come.
+        """
+        small = {id: s.records * LINE_CHARACTERS for id, s in self._sources.items()}
+        small = {id: least for id, least in small.items() if least <= characters}
+        chosen = list(small)
+        if sum(small.values()) > characters:
+            hits = self._search.hits(" ".join(self._texts), replace(self._scope, sources=tuple(small)), _HITS)
+            chosen = list(dict.fromkeys(hit.record.source for hit in hits))
+        for id in chosen[:_MOST_WHOLE]:
+            yield list(self._library.records(replace(self._scope, sources=(id,))))
+
+    def _circles(self, characters: float) -> list[list[Record]]:
+        """For the best hits in crowded chats, all that their senders' circles wrote. Groups come before loners."""
+        matches = [self._records[id] for id in sorted(self._matches, key=lambda id: -self._matches[id])]
+        crowded = {id for id in {record.source for record in matches} if self._is_crowded(id)}
+        seeds = [record for record in matches if record.source in crowded]
+        circles: list[tuple[bool, float, list[int]]] = []
+        for record in seeds[:_MOST_CIRCLES]:
+            if record.kind == "message" and record.sender and not any(record.id in ids for *_, ids in circles):
+                lines = passages.senders_around(self._library, self._scope, record)
+                names = circle_of(record.sender, [sender for _, sender in lines])
+                ids = [id for id, sender in lines if sender in names]
+                circles.append((len(names) == 1, -sum(self._matches.get(id, 0) ** 2 for id in ids), ids))
+        return [self._library.get(ids) for *_, ids in sorted(circles) if len(ids) * LINE_CHARACTERS <= characters]
+
+    def _is_crowded(self, source: int) -> bool:
+        return len(self._library.people(Scope((source,)))) > _CROWD
 
     def _shares(self, parts: Sequence[Piece]) -> Iterable[tuple[Piece, float]]:
         """Of a long record, the pieces with the words that were sought."""
         if len(parts) == 1:
             return [(parts[0], 1.0)]
-        shared = [len(self._wanted & topics(piece.text)) + 0.5 * (not piece.offset) for piece in parts]
+        wanted = topics(" ".join(self._texts))
+        shared = [len(wanted & topics(piece.text)) + 0.5 * (not piece.offset) for piece in parts]
         return [(piece, count / max(shared)) for piece, count in zip(parts, shared, strict=True)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import accumulate
 
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.material import Material
+from qera_desktop.pipeline.material import Material, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.records import Record
 
@@ -15,6 +15,13 @@ _PART_TOKENS = range(1_500, 4_001, 250)
 _PART_OF_THE_TIME = 1 / 5
 LINE_CHARACTERS = 16
 """What a record's number, sender and share of the headings come to."""
+
+
+Render = Callable[[Sequence[Piece]], Material]
+
+
+def length_of(record: Record) -> int:
+    return len(record.text) + LINE_CHARACTERS
 
 
 class Room:
@@ -41,9 +48,9 @@ class Room:
         """An estimate, from the material that was last fitted."""
         return characters / self._characters_a_token
 
-    def fit(self, records: Sequence[Record], render: Callable[[Sequence[Record]], Material], tokens: int) -> int:
+    def fit(self, records: Sequence[Piece], render: Render, tokens: int) -> int:
         """How many of the leading records make a prefix of nearly that many tokens, and no more. At least one."""
-        lengths = [0, *accumulate(len(record.text) + LINE_CHARACTERS for record in records)]
+        lengths = [0, *accumulate(map(length_of, records))]
         fixed = self._reading.tokens(render([]))
 
         def within(characters: float) -> int:

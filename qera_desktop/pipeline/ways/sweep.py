@@ -1,31 +1,30 @@
 """The third way to read: every record, window by window. What it finds is saved after each, so it can be resumed."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from math import inf
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from qera_desktop.library import Library, LibraryError, passages, passes
 from qera_desktop.pipeline.audit import Quote, cut_quote
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.findings import point_at
-from qera_desktop.pipeline.material import Key, Material, Piece
+from qera_desktop.pipeline.material import Key, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Need
 from qera_desktop.pipeline.ways.notes import take_notes
 from qera_desktop.pipeline.ways.pieces import pieces
-from qera_desktop.pipeline.ways.room import LINE_CHARACTERS, Room
-from qera_desktop.records import Record, Scope
+from qera_desktop.pipeline.ways.room import LINE_CHARACTERS, Render, Room
+from qera_desktop.records import Scope
 
 # Looking through a window takes about half as long again as reading it.
 _LOOKING = 1.5
 _CARRIED = 4
-
-Render = Callable[..., Material]
 
 
 class Found(Struct, frozen=True):
@@ -95,31 +94,25 @@ class Sweep:
             self._save()
             yield
 
-    def pieces_found(self, found: Sequence[Found] | None = None) -> list[Piece]:
-        keys = dict.fromkeys(one.piece for one in (self.state.found if found is None else found))
-        records = self._library.get(dict.fromkeys(id for id, _ in keys))
+    def pieces_of(self, found: Sequence[Found]) -> list[Piece]:
+        notes = {one.piece: one.note for one in found}
+        records = self._library.get(dict.fromkeys(id for id, _ in notes))
         held = {piece.key: piece for record in records for piece in pieces(record)}
-        return [held[key] for key in keys if key in held]
+        return [replace(held[key], note=note) for key, note in notes.items() if key in held]
 
-    def condense(self, tokens: int) -> list[Found]:
+    def condensed(self, tokens: int) -> list[Piece]:
         """Notes that are too many for one prefix are themselves read window by window, until they fit."""
-        found = list(self.state.found)
-        while True:
-            notes = {one.piece: one.note for one in found}
-            left, fewer = self.pieces_found(found), []
-
-            def render(records: Sequence[Record], notes: dict[Key, str] = notes) -> Material:
-                return self._render(records, notes=notes)
-
-            if self._room.fit(left, render, tokens) == len(left):
-                return found
+        noted = self.pieces_of(self.state.found)
+        while self._room.fit(noted, self._render, tokens) < len(noted):
+            left, fewer = noted, list[Found]()
             while left:
-                count = self._room.fit(left, render, self._room.part)
-                fewer += self._notes(self._reading.of(render(left[:count]), lasting=False))
+                count = self._room.fit(left, self._render, self._room.part)
+                fewer += self._notes(self._reading.of(self._render(left[:count]), lasting=False))
                 left = left[count:]
-            if not 0 < len(fewer) < len(notes):
-                return found
-            found = fewer
+            if not 0 < len(fewer) < len(noted):
+                break
+            noted = self.pieces_of(fewer)
+        return noted
 
     def _read_window(self) -> None:
         began, state = time.monotonic(), self.state
@@ -127,7 +120,7 @@ class Sweep:
         unread = [piece for record in ahead for piece in pieces(record)][state.pieces :]
         # With the latest findings before it, the model can see that a record corrects one of them.
         latest = {need.id: [one for one in state.found if one.need == need.id][-_CARRIED:] for need in self.needs}
-        carried = [] if self.noted else self.pieces_found([one for some in latest.values() for one in some])
+        carried = [] if self.noted else self.pieces_of([one for some in latest.values() for one in some])
         carried = carried[: self._room.fit(carried, self._render, self._room.part // 3)]
         count = self._room.fit(unread, lambda records: self._render([*carried, *records]), self._room.part)
         reading = self._reading.of(self._render([*carried, *unread[:count]]), lasting=False)
