@@ -86,7 +86,7 @@ def requirement_details(requirement: Requirement) -> list[str]:
     """What the requirement was taken to mean, and why it has its status."""
     terms = dotted(
         requirement.scope,
-        requirement.window and describe_window(requirement.window),
+        describe_window(requirement.window) if requirement.window else "",
         requirement.format and f"Format: {requirement.format}",
         *map(_limit, requirement.limits),
         *(f"Must include “{words}”" for words in requirement.required),
@@ -104,7 +104,7 @@ def quotes_by_need(answer: Answer) -> Iterator[tuple[str, list[Evidence], bool]]
             yield need.question, quoted, need.complete
     needs = {need.id for need in answer.needs}
     if others := [each for each in answer.evidence if each.need not in needs]:
-        yield "Cited in the answer" if answer.answer else "Found so far", others, True
+        yield "Cited in the answer" if answer.draft else "Found so far", others, True
 
 
 def quoted_value(evidence: Evidence) -> str:

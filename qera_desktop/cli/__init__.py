@@ -9,7 +9,7 @@ from typing import NoReturn
 import typer
 from typer.core import TyperGroup
 
-from qera_desktop.cli import conversations, models, questions, records, sources, window
+from qera_desktop.cli import conversations, models, people, questions, records, sources, window
 from qera_desktop.cli.terminal import complain
 from qera_desktop.errors import QeraError, Stopped
 
@@ -32,6 +32,7 @@ app.command("ask")(questions.ask)
 app.command("export")(conversations.export)
 app.command("eval")(questions.evaluate_tasks)
 app.add_typer(conversations.app, name="conversations")
+app.add_typer(people.app, name="people")
 app.add_typer(models.app, name="models")
 
 

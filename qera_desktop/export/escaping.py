@@ -7,9 +7,8 @@ from markdown_it.tree import SyntaxTreeNode
 
 from qera_desktop.markup import image_in_words, parser
 
-# A citation keeps its bare brackets, since nothing can define it or give it an address: a piece of text may follow
-# one, so "(" and ":" are escaped at a piece's start too.
-_SIGNS = re.compile(r"[\\`*_<>&|~#${^]|\[(?!\d+\](?![(:]))|^[(:+=-]|=(?==)")
+# A citation keeps its bare brackets, unless what follows would give it an address or define it.
+_SIGNS = re.compile(r"[\\`*_<>&|~#${^]|\[(?!\d+\](?![(:]))|^[+=-]|=(?==)")
 _NUMBERED = re.compile(r"^(\d+)([.)])(?!\S)")
 _PLAIN_CODE = re.compile(r"[^`<\[|\\]+")
 _ALIGNMENTS = {"text-align:right": "--:", "text-align:center": ":-:"}
@@ -85,9 +84,12 @@ def _inline(node: SyntaxTreeNode) -> str:
         case "code_inline" if _PLAIN_CODE.fullmatch(node.content):
             return f"`{node.content}`"
         case "text" | "code_inline":
-            # An entity can spell a line break or an indent.
-            return _escaped(re.sub(r"\s+", " ", node.content))
-    inner = "".join(map(_inline, node.children))
+            # An entity can spell a line break, or an indent that would hide a mark from the escaping.
+            text, before = re.sub(r"\s+", " ", node.content), node.previous_sibling
+            return _escaped(text.lstrip() if before is None or before.type.endswith("break") else text)
+    inner = ""
+    for piece in map(_inline, node.children):
+        inner += "\\" * (inner.endswith("]") and piece.startswith(("(", ":"))) + piece
     if node.type == "link":
         address = words(str(node.attrs["href"]))
         return inner if inner == address else f"{inner} ({address})"

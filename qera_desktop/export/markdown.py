@@ -81,7 +81,7 @@ def _evidence(answer: Answer) -> Iterator[str]:
 
 
 def _quote(evidence: Evidence) -> tuple[str, str]:
-    when = evidence.time and describe_time(evidence.time)
+    when = describe_time(evidence.time) if evidence.time else ""
     about = dotted(evidence.sender, when, evidence.source, wording.quoted_value(evidence), wording.correction(evidence))
     return f"**[{evidence.number}]** {words(about)}", quoted(evidence.quote)
 

@@ -35,9 +35,10 @@ class _Escape(QObject):
 
 def _controls(layout: QLayout) -> Iterator[QWidget]:
     for at in range(layout.count()):
-        item = layout.itemAt(at)
-        widget = item.widget() if item else None
+        if (item := layout.itemAt(at)) is None:
+            continue
+        widget = item.widget()
         if widget is not None and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
             yield widget
-        elif (inner := widget.layout() if widget is not None else item and item.layout()) is not None:
+        elif (inner := item.layout() if widget is None else widget.layout()) is not None:
             yield from _controls(inner)

@@ -5,7 +5,7 @@ from datetime import datetime
 from hashlib import sha256
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
@@ -130,6 +130,9 @@ def test_no_text_gives_the_page_anything_to_load_run_or_follow(text):
 
 
 @given(markup)
+@example("x\n&#32;=")
+@example("[1][(b)](c)")
+@example("[1]`: <b`")
 def test_no_text_gives_the_markdown_html_a_link_an_image_or_a_section(text):
     def parsed(text):
         env = {}

@@ -1,9 +1,11 @@
+import re
 from datetime import date
 
 import pytest
 from msgspec.structs import replace
+from scripted import Scripted
 from ui.answers import plain, quote
-from ui.driving import names, text_of
+from ui.driving import names, plain_text, text_of
 
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Coverage, Progress, Updated
@@ -110,3 +112,28 @@ def test_a_second_reading_cannot_be_begun_under_a_running_question(searched, pip
     pipeline.feed(replace(WHOLE, question="Who drives?"))
     searched.settle()
     assert [call["question"] for call in pipeline.calls] == [LIST, "Who drives?"]
+
+
+def test_the_real_pipeline_goes_from_a_search_to_everything_across_a_stop_and_a_restart(start):
+    def second_window(prompt):
+        if "filler600" in prompt.messages[0].text:
+            user.window.chat.pending.job.stop.set()
+        return "No"
+
+    script = {"ask.intent": "a list", "answer": "Chatter.", "findings.lead": "No"}
+    user = start(model=Scripted(script | {"findings.more": second_window}, window=8192))
+    user.assistant.change_settings(read_ahead=False)
+    user.drop(plain_text("\n".join(f"13/01/2025, 09:00 - Ana: filler{at} and more chatter" for at in range(1200))))
+    user.settle()
+    user.ask("Which words come with filler7?")
+    user.press(re.search(r"Read everything \(about .*\)", text_of(user.turn))[0])
+    user.settle()
+    assert 0 < user.turn.answer.coverage.read < 1200
+
+    user = start(model=Scripted(script, window=8192))
+    user.click_entry(user.window.conversations.list, 0)
+    user.wait(lambda: "Go on reading" in text_of(user.window.chat))
+    user.press(re.search(r"Go on reading \(about .*\)", text_of(user.turn))[0])
+    user.settle()
+    assert "Read all 1,200 messages" in text_of(user.turn)
+    assert not any("filler100 " in each.messages[0].text for each in user.assistant.model.asked("findings.more"))

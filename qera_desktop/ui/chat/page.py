@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtGui import QFocusEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from qera_desktop.assistant import Assistant
@@ -53,7 +54,7 @@ class ChatPage(QWidget):
         self.conversation: int | None = None
         self.pending: Pending | None = None
         self._visit = 0
-        # The panel is filled in a turn of the event loop of its own, and once for all changes that have queued up.
+        # Where much comes at once, the panel is filled in a turn of the event loop of its own.
         self._details = QTimer(self, singleShot=True, interval=0)
         self._details.timeout.connect(self.details_changed)
         self.exporting = Exporting(self, assistant.library, work)
@@ -65,11 +66,10 @@ class ChatPage(QWidget):
         below = centered(column(self.composer, margins=(16, 4, 16, 14)), READING_WIDTH)
         self.setLayout(layout := column(self._pages, below, spacing=0))
         layout.setStretch(0, 1)
-        self.setFocusProxy(self.composer)
         self.composer.asked.connect(self.ask)
         self.composer.stopped.connect(self.stop)
         self.composer.typing_began.connect(self.reading_ahead.typing_began)
-        self.transcript.selection_changed.connect(self._details.start)
+        self.transcript.selection_changed.connect(self.details_changed)
         self.transcript.edited.connect(self._ask_edited)
         self.transcript.rest_wanted.connect(self.read_everything)
         self.transcript.export_wanted.connect(self._offer_exports)
@@ -93,7 +93,9 @@ class ChatPage(QWidget):
 
         def loaded(saved: list[Saved]) -> None:
             if visit == self._visit:
-                self.transcript.show_saved(saved, at)
+                with QSignalBlocker(self.transcript):
+                    self.transcript.show_saved(saved, at)
+                self._details.start()
 
         if conversation:
             self._work.start("read", self, lambda job: load(self._assistant, conversation), loaded)
@@ -148,6 +150,10 @@ class ChatPage(QWidget):
             self.exporting.conversation(self.conversation, turn.answer.question, self.transcript.position(turn) + 1)
         elif self.conversation and turn is None and (saved := self.transcript.saved):
             self.exporting.conversation(self.conversation, saved[0][0].question)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # With the composer as a focus proxy, Tab would jump over the transcript.
+        self.composer.setFocus()
 
     def _has_scope(self) -> bool:
         if not self._sources.scope.sources:
@@ -273,4 +279,4 @@ class ChatPage(QWidget):
         self.composer.set_running(self.running)
         self.transcript.set_busy(self.running)
         self.changed.emit()
-        self._details.start()
+        self.details_changed.emit()

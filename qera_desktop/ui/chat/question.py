@@ -22,8 +22,12 @@ class Question(QWidget):
         self._editor: _Editor | None = None
         self._bubble = frame(row(self._text, margins=(_PADDING, 9, _PADDING, 9)), "bubble")
         self._edit = icon_button("edit", "Edit the question", self.edit)
+        # The question would wrap anew whenever the button came or went.
+        keeping_room = self._edit.sizePolicy()
+        keeping_room.setRetainSizeWhenHidden(True)
+        self._edit.setSizePolicy(keeping_room)
         asked = row(None, self._edit, self._bubble, spacing=4)
-        asked.setStretch(2, 6)
+        asked.setStretch(2, 1000)
         self._asked = frame(asked)
         self._column = column(self._asked)
         self.setLayout(self._column)
@@ -79,7 +83,7 @@ class _Editor(QFrame):
         self._box.entered.connect(self._submit)
         self._box.textChanged.connect(lambda: self.allow(self._allowed))
         self._ask = button("Ask again", self._submit, "primary")
-        note = Text("The answer goes into a copy of the conversation up to here. This one stays as it is.", "small")
+        note = Text("Goes on in a copy. This conversation stays as it is.", "small")
         below = row(4, note, button("Cancel", self.cancelled.emit), self._ask)
         self.controls = column(self._box, below, spacing=4, margins=(10, 8, 8, 8))
         self.setLayout(self.controls)

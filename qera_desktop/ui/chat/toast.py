@@ -1,4 +1,4 @@
-"""A short word at the head of the window that something has been done."""
+"""A short word over the window that something has been done."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
@@ -22,7 +22,7 @@ class Toast(QFrame):
         self.setLayout(row(picture("info" if lasting else "met"), Line(text), margins=(14, 8, 16, 8)))
         self.setMaximumWidth(window.width() * 2 // 3)
         self.adjustSize()
-        self.move((window.width() - self.width()) // 2, self.height())
+        self.move((window.width() - self.width()) // 2, self.height() * 5 // 2)
         self.show()
         announce(self, text)
         if not lasting:

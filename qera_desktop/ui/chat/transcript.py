@@ -43,7 +43,7 @@ class Transcript(QWidget):
         self._unveiling.timeout.connect(self._unveil)
         self._column = column(spacing=18)
         page = column(
-            row(None, self._more, None), self._column, row(None, self._rest, None), None, margins=(16, 12, 16, 12)
+            row(None, self._more, None), self._column, row(None, self._rest, None), None, margins=(16, 12, 6, 12)
         )
         self._scroll = scrolling(centered(page, READING_WIDTH))
         # A bar that came and went would have every answer laid out again.

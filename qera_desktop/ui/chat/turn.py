@@ -79,6 +79,7 @@ class Turn(QWidget):
 
     def fail(self, error: QeraError, remedies: Mapping[str, Callable[[], object]]) -> None:
         """The first remedy is the one to recommend."""
+        self._stale = False
         self.text.hide()
         stopped = isinstance(error, Stopped)
         buttons = [

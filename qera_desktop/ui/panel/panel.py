@@ -70,7 +70,7 @@ class Panel(QFrame):
     def show_quote(self, number: int) -> None:
         """Scrolls to a quote and gives it the focus, so that Enter opens it."""
         self._evidence.unfold()
-        self._evidence.find(lambda card: card.func is Quote and card.args[0].number == number)
+        self._evidence.turn_to_card(lambda card: card.func is Quote and card.args[0].number == number)
         # The quote has no place until it has been made, and the layout has caught up.
         then = self._focus_quote if self._evidence.complete else self.show_quote
         QTimer.singleShot(_LAYOUT_MS, self, lambda: then(number))

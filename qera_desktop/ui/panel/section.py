@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 from math import ceil
+from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -19,7 +20,7 @@ _AT_ONCE = 8
 _PAGE = 40
 """Laying out hundreds of cards is slow, so they are shown so many at a time."""
 
-Card = partial[QWidget]
+Card = partial[Any]
 """Makes a widget from arguments that say all about it, so that equal cards are one and the same widget."""
 
 
@@ -75,7 +76,7 @@ class Section(QWidget):
         """Has the next filling begin at the first page."""
         self._first = 0
 
-    def find(self, matches: Callable[[Card], bool]) -> None:
+    def turn_to_card(self, matches: Callable[[Card], bool]) -> None:
         """Turns to the page of the first card that matches."""
         self._turn_to(next((at for at, each in enumerate(self._wanted.values()) if matches(each)), self._first))
 

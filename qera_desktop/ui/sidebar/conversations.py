@@ -33,7 +33,7 @@ class Conversations(QWidget):
         self._no_match.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.list = EntryList("Conversations", "Your questions and their answers are kept here.", "Delete…")
         heading = row(Line("Conversations", "label"), None, self._find, margins=(8, 0, 0, 0))
-        self.setLayout(layout := column(heading, self.field, self._no_match, self.list, spacing=2))
+        self.setLayout(layout := column(heading, self.field, self._no_match, self.list, spacing=4))
         layout.setStretchFactor(self._no_match, 1)
         on_escape(self.field, self._toggle_search)
         self.field.hide()
