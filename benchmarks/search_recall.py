@@ -10,7 +10,9 @@ averaged over the questions of categories 1 to 4. The weights were fitted on the
 import argparse
 import json
 import re
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
@@ -53,10 +55,10 @@ def messages(conversation: dict, captions: bool) -> Iterator[tuple[str, str]]:
     """Each message's label and its line of the export. A session has one time, which all its messages get."""
     for name, turns in conversation.items():
         if isinstance(turns, list):
-            time = datetime.strptime(conversation[f"{name}_date_time"], "%I:%M %p on %d %B, %Y")
+            start = datetime.strptime(conversation[f"{name}_date_time"], "%I:%M %p on %d %B, %Y")
             for turn in turns:
                 text = f"{turn['text']} {turn.get('blip_caption', '') if captions else ''}"
-                yield turn["dia_id"], f"{time:%d/%m/%Y, %H:%M} - {turn['speaker']}: {' '.join(text.split())}\n"
+                yield turn["dia_id"], f"{start:%d/%m/%Y, %H:%M} - {turn['speaker']}: {' '.join(text.split())}\n"
 
 
 def report(assistant: Assistant, questions: list[Question], ranking: str) -> None:
@@ -72,15 +74,27 @@ def report(assistant: Assistant, questions: list[Question], ranking: str) -> Non
             print(f"| {ranking} | {searched} | {label} | {len(rows)} | {at_10:.1%} | {at_50:.1%} |", flush=True)
 
 
+def add_meaning(assistant: Assistant) -> None:
+    """Downloads the search model, unless a folder in QERA_MODEL_PATH or the checkout's models folder has it."""
+    assistant.models.get("meaning")
+    started, records = time.process_time(), assistant.search.backlog()
+    assistant.search.index()
+    print(f"Indexed the meaning of {records:,} messages in {time.process_time() - started:.0f} CPU s.", file=sys.stderr)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("locomo", type=Path)
+    parser.add_argument("--meaning", action="store_true", help="also measure with the search model: some minutes")
     parser.add_argument("--captions", action="store_true", help="add the captions of shared photos to the text")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, Assistant(home) as assistant:
         questions = import_locomo(assistant, options.locomo, options.captions)
         print("| Ranking | Searching | Chats | Questions | Recall at 10 | At 50 |\n|---|---|---|---|---|---|")
         report(assistant, questions, "words alone")
+        if options.meaning:
+            add_meaning(assistant)
+            report(assistant, questions, "with meaning")
 
 
 if __name__ == "__main__":

@@ -8,41 +8,53 @@ The weights make a question's evidence likeliest under a softmax over its candid
 import argparse
 import json
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
-from search_recall import TUNING_CHATS, Question, import_locomo
+from search_recall import TUNING_CHATS, Question, add_meaning, import_locomo
 
 from qera_desktop import Assistant
+from qera_desktop.library.vectors import Vectors
 from qera_desktop.library.word_index import WordIndex, editions
 from qera_desktop.records import People, Scope
 from qera_desktop.search.candidates import candidates
 from qera_desktop.search.filters import Filter
+from qera_desktop.search.likeness import Likeness
+from qera_desktop.search.meaning import Meaning
 from qera_desktop.search.query import read_query
 from qera_desktop.search.senders import Senders
-from qera_desktop.search.signs import Signs, indexed_signs, written_signs
+from qera_desktop.search.signs import Signs, indexed_signs, meaning_signs, written_signs
 from qera_desktop.search.weights import CHOSEN
 
 SHRINKAGE = 0.5
 
+Example = tuple[Signs, np.ndarray]
 
-def example(assistant: Assistant, question: Question) -> tuple[Signs, np.ndarray]:
-    """The candidates' signs, and each one's share of the evidence."""
+
+def examples(assistant: Assistant, questions: list[Question], meaning: Meaning | None) -> Iterator[Example]:
+    """The signs of each question's candidates, and each candidate's share of its evidence."""
     db = assistant.library.db
-    index = WordIndex(db, editions(db, [question.source]))
-    allowed = Filter(index, Scope(), None)
-    query = read_query(db, index, Senders(index, People()), allowed, question.text, typing=False)
-    slots = candidates(index, query, allowed, 50)
-    records = assistant.library.get(index.entries["id"][slots].tolist())
-    signs = indexed_signs(index, query, slots) | written_signs(query, [record.text for record in records])
-    return signs, np.array([record.id in question.evidence for record in records]) / len(question.evidence)
+    for question in questions:
+        index, likeness = WordIndex(db, editions(db, [question.source])), None
+        allowed = Filter(index, Scope(), None)
+        query = read_query(db, index, Senders(index, People()), allowed, question.text, typing=False)
+        if meaning:
+            (vectors := Vectors(index)).catch_up(db)
+            likeness = Likeness(vectors, meaning.directions([query.subject])[0])
+        slots = candidates(index, query, likeness, allowed, 50)
+        records = assistant.library.get(index.entries["id"][slots].tolist())
+        signs = indexed_signs(index, query, slots) | written_signs(query, [record.text for record in records])
+        signs |= meaning_signs(index, query, likeness, slots) if likeness else {}
+        yield signs, np.array([record.id in question.evidence for record in records]) / len(question.evidence)
 
 
-def fit(examples: list[tuple[Signs, np.ndarray]]) -> dict[str, float]:
+def fit(examples: list[Example], fixed: dict[str, float]) -> dict[str, float]:
     """By Newton's method, in steps short enough not to overshoot."""
-    names = [name for name in examples[0][0] if name not in CHOSEN]
+    names = [name for name in examples[0][0] if name not in fixed]
     prepared = [
-        (np.array([signs[name] for name in names]), sum(CHOSEN[name] * signs[name] for name in CHOSEN), shares)
+        (np.array([signs[name] for name in names]), sum(fixed[name] * signs[name] for name in fixed), shares)
         for signs, shares in examples
         if shares.any()
     ]
@@ -57,7 +69,14 @@ def fit(examples: list[tuple[Signs, np.ndarray]]) -> dict[str, float]:
             curvature += (table * expected) @ table.T - np.outer(mean, mean) / shares.sum()
         step = np.linalg.solve(curvature, slope)
         weights -= step / max(1, np.linalg.norm(step))
-    return dict(zip(names, weights.round(1).tolist(), strict=True))
+    return dict(zip(names, weights.round(2).tolist(), strict=True))
+
+
+def fit_all(assistant: Assistant, questions: list[Question]) -> dict[str, float]:
+    """Words first, so that they rank as well as they can without the search model."""
+    words = fit(list(examples(assistant, questions, None)), CHOSEN)
+    with closing(Meaning(assistant.library, assistant.models)) as meaning:
+        return words | fit(list(examples(assistant, questions, meaning)), CHOSEN | words)
 
 
 def main() -> None:
@@ -65,8 +84,11 @@ def main() -> None:
     parser.add_argument("locomo", type=Path)
     with tempfile.TemporaryDirectory() as home, Assistant(home) as assistant:
         questions = import_locomo(assistant, parser.parse_args().locomo)
-        examples = [example(assistant, question) for question in questions if question.chat < TUNING_CHATS]
-    print(f"FITTED = {json.dumps(fit(examples), indent=4)}")
+        for source in assistant.library.sources()[TUNING_CHATS:]:
+            assistant.library.remove(source.id)
+        questions = [question for question in questions if question.chat < TUNING_CHATS]
+        add_meaning(assistant)
+        print(f"FITTED = {json.dumps(fit_all(assistant, questions), indent=4)}")
 
 
 if __name__ == "__main__":

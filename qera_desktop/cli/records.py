@@ -1,12 +1,14 @@
-"""`qera records` and `search`."""
+"""`qera records`, `search` and `index`."""
 
 import sys
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import qera_desktop
-from qera_desktop.cli.options import AsJson, FirstDay, LastDay, SourceIds, chosen_scope, valid_text
+from qera_desktop.cli.options import AsJson, FirstDay, LastDay, SourceIds, Threads, chosen_scope, valid_text
+from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import hanging, one_line, remark, say, say_all, say_json, when
 
 if TYPE_CHECKING:
@@ -35,9 +37,15 @@ def search(
     source: SourceIds = None,
     start: FirstDay = None,
     end: LastDay = None,
+    person: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this person's messages. With an empty QUERY, the latest.")
+    ] = None,
+    thread: Threads = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find records by their words, best first."""
+    """Find records by their words and the talk around them, best first."""
+    from qera_desktop.library.people import Roster
+
     piped = query == "-"
     queries = (
         (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
@@ -45,9 +53,11 @@ def search(
         else [valid_text(query)]
     )
     with qera_desktop.Assistant() as assistant:
-        scope = chosen_scope(assistant.library, source, start, end)
+        scope = chosen_scope(assistant.library, source, start, end, threads=thread)
+        if person is not None:
+            person = Roster(assistant.library).find(valid_text(person)).name
         for words in queries:
-            hits = [hit.record for hit in assistant.search.hits(words, scope, limit)]
+            hits = [hit.record for hit in assistant.search.hits(words, scope, limit, person)]
             if as_json:
                 say_json([{"query": words, "hits": hits}])
             elif piped:
@@ -56,6 +66,20 @@ def search(
                 say_all(map(_line, hits))
             else:
                 remark("Nothing was found.")
+
+
+def index() -> None:
+    """Finish the index for search by meaning. It can be stopped, and goes on from there."""
+    with qera_desktop.Assistant() as assistant:
+        with progress() as show:
+            assistant.search.index(partial(show, "Indexing for search"))
+        if assistant.search.finds_meaning:
+            say("Search by words and by meaning is up to date.")
+        else:
+            say(
+                f"Search by words covers all {assistant.library.count():,} records. "
+                "To search by meaning too, run `qera models get meaning`, then `qera index` again."
+            )
 
 
 def _line(record: "Record") -> str:

@@ -118,6 +118,22 @@ CATALOG = (
         built_size=390_000_000,
         try_out=True,
     ),
+    CatalogModel(
+        name="meaning",
+        title="Granite Embedding 107M",
+        description="Lets search find what is put in other words, or in another language",
+        use="search",
+        repository="ibm-granite/granite-embedding-107m-multilingual",
+        revision="d6cffd338414d6a1c1f5decfad5fec62eebc90d5",
+        files=(
+            RemoteFile("config.json", 697, "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf"),
+            RemoteFile("tokenizer.json", 9081382, "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78"),
+            RemoteFile(
+                "model.safetensors", 214000232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"
+            ),
+        ),
+        built_size=122_000_000,
+    ),
 )
 
 

@@ -3,6 +3,7 @@
 import shutil
 
 from qera_desktop.library.indexing import drop_index
+from qera_desktop.library.people import forget_senders
 from qera_desktop.library.storage import LibraryError, Storage
 
 
@@ -12,11 +13,12 @@ def erase(storage: Storage, source: int) -> None:
             "DELETE FROM conversations WHERE id IN (SELECT conversation FROM conversation_sources WHERE source = ?)",
             [source],
         )
+        forget_senders(db, source)
         db.execute("DELETE FROM records WHERE source = ?", [source])
         db.execute("DELETE FROM passes")
         db.execute("DELETE FROM counts WHERE source = ?", [source])
         db.execute("DELETE FROM sources WHERE id = ?", [source])
-        db.execute("DELETE FROM people WHERE sender NOT IN (SELECT value FROM counts WHERE facet = 'sender')")
+        db.execute("DELETE FROM vectors WHERE source = ?", [source])
         drop_index(db, source)
         db.execute("INSERT INTO unfinished_erasures VALUES (?)", [source])
     try:

@@ -5,7 +5,7 @@ in the index are those beside it in the talk.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain, count
 from threading import Event
 from typing import Any
@@ -15,7 +15,6 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from qera_desktop.errors import Stopped
 from qera_desktop.library import outline
 from qera_desktop.library.spelling import ASCII_FOLDING, words
 from qera_desktop.library.staging import NO_TIME, Numbers, batches
@@ -64,20 +63,11 @@ def unindexed(storage: Storage) -> dict[int, int]:
         return dict(db.execute("SELECT id, records FROM sources WHERE id NOT IN (SELECT source FROM outlines)"))
 
 
-def index_the_rest(
-    storage: Storage, on_progress: Callable[[int, int], None] | None = None, stop: Event | None = None
-) -> None:
-    """Each source is saved as soon as it is indexed."""
-    missing, done = unindexed(storage), 0
-    for source, records in missing.items():
-        if stop and stop.is_set():
-            raise Stopped
+def index_the_rest(storage: Storage, stop: Event | None = None) -> None:
+    for source in unindexed(storage):
         with storage.writing(stop) as db:
             if source in unindexed(storage):
                 index_source(db, source)
-        done += records
-        if on_progress:
-            on_progress(done, sum(missing.values()))
 
 
 class _Part:

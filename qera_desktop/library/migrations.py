@@ -130,3 +130,17 @@ def word_index(db: Database) -> None:
             entries BLOB NOT NULL
         )"""
     )
+
+
+@migrations()
+def vectors(db: Database) -> None:
+    # A row holds those of several records: see vectors.py.
+    db.execute(
+        """CREATE TABLE vectors (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            source INTEGER NOT NULL,
+            keys BLOB NOT NULL,
+            bits BLOB NOT NULL
+        )"""
+    )
+    db.execute("CREATE INDEX vectors_by_source ON vectors (source)")

@@ -107,7 +107,7 @@ class WordIndex:
         return np.where(absolute, (times >= first) & (times <= last), (times >= first_wall) & (times <= last_wall))
 
     def days_after(self, slots: Numbers, spans: Sequence[Days]) -> NDArray[np.float64]:
-        """How long after the nearest span each record is: 0 within it, negative before it, infinite if there is none."""
+        """How long after the nearest span each record is: 0 within it, negative before it, infinite without one."""
         times, absolute = self.entries["time"][slots], self.entries["flags"][slots] & ABSOLUTE != 0
         apart = np.full(len(slots), np.inf)
         for first, last in (day_edges(*span) for span in spans):

@@ -5,6 +5,7 @@ import numpy as np
 from qera_desktop.library.staging import Numbers
 from qera_desktop.library.word_index import OFFSET_BITS, Mask, WordIndex
 from qera_desktop.search.filters import Filter
+from qera_desktop.search.likeness import Likeness
 from qera_desktop.search.query import Query
 from qera_desktop.search.terms import INFLECTED, Scores, Term
 
@@ -14,7 +15,7 @@ _FURTHEST = 20
 _NEIGHBOUR, _PHRASE, _NAMED = 0.3, 0.5, 1.6
 
 
-def candidates(index: WordIndex, query: Query, allowed: Filter, limit: int) -> Numbers:
+def candidates(index: WordIndex, query: Query, likeness: Likeness | None, allowed: Filter, limit: int) -> Numbers:
     seeds = _seeds(index, query, allowed, max(limit, _SEEDS))
     entries = index.entries[seeds]
     # A single keyword is a look-up: what stands right beside it may be of use, but not the whole sitting.
@@ -27,7 +28,7 @@ def candidates(index: WordIndex, query: Query, allowed: Filter, limit: int) -> N
         index.replies_to(seeds)[:_AROUND_SEEDS],
         _of_the_days(index, query, allowed),
     ]
-    slots = np.sort(np.concatenate(found))
+    slots = np.sort(np.concatenate([*found, likeness.nearest(allowed)] if likeness else found))
     slots = slots[np.diff(slots, prepend=-1) > 0]
     return np.compress(allowed.admits(slots), slots)
 

@@ -28,12 +28,16 @@ _COMMON = 0.01
 
 class Query(Struct, frozen=True):
     folded: str
+    subject: str
+    """The text as typed, less the senders' names."""
     terms: tuple[Term, ...]
     phrases: tuple[Term, ...]
     keywords: tuple[Term, ...]
     """Set where the text is a few keywords rather than a question."""
     people: tuple[Named, ...]
     days: tuple[Days, ...]
+    missing: float
+    """The share of its telling words that no record holds."""
     wanted: Wanted | None
     spellings: frozenset[str]
     """The words to mark in a hit."""
@@ -60,13 +64,16 @@ def read_query(db: Database, index: WordIndex, senders: Senders, allowed: Filter
     is_question |= folded.count(" ") >= _MOST_KEYWORDS
     terms = _read_terms(db, index, allowed, found, shares, small, _MOST_PLACES * (1 if is_question else 4))
     telling = [word for word in typed if word in terms and word not in small] or [w for w in typed if w in terms]
+    sought = set(distinct) - small - names
     return Query(
         folded=folded,
+        subject=_without(names, text),
         terms=tuple(terms.values()),
         phrases=tuple(phrase(terms[a], terms[b]) for a, b in dict.fromkeys(pairwise(telling)) if a != b),
         keywords=() if is_question else tuple(terms[word] for word in dict.fromkeys(telling)),
         people=tuple(named),
         days=tuple(days),
+        missing=len(sought - found.keys()) / max(1, len(sought)),
         wanted=asked_for(folded) if is_question else None,
         spellings=frozenset(form for word in (found.keys() - small or found) for form in found[word].worth),
         is_a_name=len(named) == 1
@@ -82,6 +89,11 @@ def _typed_words(text: str) -> list[str]:
         for last, word in pairwise(["", *typed])
         if not (len(last) == 2 and word == last[1] and is_unspaced(word) and not is_syllable(word))
     ]
+
+
+def _without(names: Set[str], text: str) -> str:
+    kept = " ".join(part for part in text.split() if not names or {*words(part)} - {"s"} - names)
+    return kept if words(kept) else ""
 
 
 def _share(word: str, frequency: float) -> float:

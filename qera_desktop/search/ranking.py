@@ -10,8 +10,9 @@ from qera_desktop.library.word_index import WordIndex
 from qera_desktop.records import Record
 from qera_desktop.search.candidates import best, candidates
 from qera_desktop.search.filters import Filter
+from qera_desktop.search.likeness import Likeness
 from qera_desktop.search.query import Query
-from qera_desktop.search.signs import Signs, indexed_signs, written_signs
+from qera_desktop.search.signs import Signs, indexed_signs, meaning_signs, written_signs
 from qera_desktop.search.terms import INFLECTED, Scores, counts
 from qera_desktop.search.weights import CHOSEN, FITTED
 
@@ -21,12 +22,16 @@ _SHORTLIST = 100
 _WEIGHTS = CHOSEN | FITTED
 
 
-def rank(index: WordIndex, query: Query, allowed: Filter, limit: int, fetch: Fetch) -> list[tuple[Record, float]]:
+def rank(
+    index: WordIndex, query: Query, likeness: Likeness | None, allowed: Filter, limit: int, fetch: Fetch
+) -> list[tuple[Record, float]]:
     """Best first. A score is near the record's odds beside the best one's, flattened, and lifted by its tier."""
-    slots = candidates(index, query, allowed, limit)
+    slots = candidates(index, query, likeness, allowed, limit)
     if not len(slots):
         return []
-    totals = _weighed(indexed_signs(index, query, slots))
+    totals = _weighed(
+        indexed_signs(index, query, slots) | (meaning_signs(index, query, likeness, slots) if likeness else {})
+    )
     held = counts(query.keywords or query.terms, slots, slots).min(axis=0, initial=1)
     chosen = best(
         np.arange(len(slots)), totals + 100.0 * (held > 0) + 100.0 * (held >= INFLECTED), max(limit, _SHORTLIST)
@@ -52,7 +57,7 @@ def latest(index: WordIndex, query: Query, allowed: Filter, limit: int, fetch: F
     slots = best(slots, index.times[slots], limit)
     slots = slots[np.argsort(index.times[slots], kind="stable")[::-1]]
     if len(slots) < limit and query.terms:
-        others = np.setdiff1d(candidates(index, query, allowed, limit), slots)[::-1]
+        others = np.setdiff1d(candidates(index, query, None, allowed, limit), slots)[::-1]
         slots = np.concatenate([slots, others[counts(query.terms, others, others).min(axis=0) > 0]])[:limit]
     return [(record, 1 / place) for place, record in enumerate(fetch(slots), 1)]
 

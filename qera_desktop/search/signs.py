@@ -9,6 +9,7 @@ from qera_desktop.library.outline import ASKS, NOTICE, OPENS, ROW
 from qera_desktop.library.staging import Numbers
 from qera_desktop.library.word_index import WordIndex
 from qera_desktop.search import wording
+from qera_desktop.search.likeness import Likeness
 from qera_desktop.search.query import Query
 from qera_desktop.search.terms import Scores, counts
 
@@ -22,6 +23,19 @@ _READ = 1000
 
 def indexed_signs(index: WordIndex, query: Query, slots: Numbers) -> Signs:
     return _words(index, query, slots) | _people(index, query, slots) | _days(index, query, slots) | _form(index, slots)
+
+
+def meaning_signs(index: WordIndex, query: Query, likeness: Likeness, slots: Numbers) -> Signs:
+    beside = (slots + _STEPS).clip(0, len(index) - 1)
+    distinct, back = np.unique(beside, return_inverse=True)
+    like = likeness.of(distinct)[back].reshape(beside.shape)
+    # A row has no neighbours, and stands in for them itself.
+    around = np.where(index.entries["flags"][slots] & ROW, like[2], like * _bearing(index, slots, beside)[0])
+    return {
+        "meaning": like[2],
+        "meaning of missing words": like[2] * query.missing**2,
+        "meaning nearby": around.clip(min=0).mean(axis=0),
+    }
 
 
 def written_signs(query: Query, texts: Sequence[str]) -> Signs:
@@ -56,10 +70,14 @@ def _words(index: WordIndex, query: Query, slots: Numbers) -> Signs:
     beside, parents = (slots + _STEPS).clip(0, len(index) - 1), slots - entries["parent"]
     found = counts(query.terms, beside, beside)
     own, (second_last, last, held, next, second_next) = found[:, 2], np.minimum(found, 1).swapaxes(0, 1)
-    bearing, lacking = _bearing(index, slots, beside), 1 - held
-    asked = index.entries["flags"][beside[1]] & ASKS != 0
+    (bearing, quiet), lacking = _bearing(index, slots, beside), 1 - held
+    asked = (index.entries["flags"][beside[1]] & ASKS != 0) & (index.entries["sender"][beside[1]] != entries["sender"])
     replied_to = np.minimum(counts(query.terms, parents, parents), 1) * (parents != slots)
     answered = np.maximum(last * bearing[1] * asked, replied_to)
+    in_replies = np.zeros_like(held)
+    replies = np.flatnonzero((parents != slots) & np.isin(parents, slots))
+    np.maximum.at(in_replies.T, slots.searchsorted(parents[replies]), held.T[replies])
+    linked = np.maximum(held, np.maximum(replied_to, in_replies))
     damping = 0.9 * (0.6 + 0.4 * entries["length"] / index.mean_length)
     return {
         "words": weights @ held,
@@ -69,25 +87,27 @@ def _words(index: WordIndex, query: Query, slots: Numbers) -> Signs:
         "echoes the question": weights @ (answered * held),
         "line before": weights @ (last * lacking * (1 - answered)) * bearing[1],
         "two lines before": weights @ (second_last * lacking) * bearing[0],
-        "line after": weights @ next * bearing[3],
+        "line after": weights @ np.maximum(next * bearing[3], in_replies),
         "two lines after": weights @ (second_next * lacking) * bearing[4],
-        "nearby": weights @ within(_NEARBY),
-        "sitting": weights @ within(_SITTING),
+        "nearby": weights @ np.maximum(within(_NEARBY) * quiet, linked),
+        "sitting": weights @ np.maximum(within(_SITTING) * quiet, linked),
     }
 
 
-def _bearing(index: WordIndex, slots: Numbers, beside: Numbers) -> Scores:
-    """How likely each line beside a message is to be part of the same talk."""
+def _bearing(index: WordIndex, slots: Numbers, beside: Numbers) -> tuple[Scores, Scores]:
+    """How likely each line beside a message is to be part of the same talk, and how likely any line near it is."""
     entries, senders = index.entries[slots], index.entries["sender"][beside]
     near = (entries["before"] >= -_STEPS) & (entries["after"] >= _STEPS)
     voices = 1 + np.count_nonzero(np.diff(np.sort(np.where(near, senders, senders[2]), axis=0), axis=0), axis=0)
     # It is less so where many write at once, or where the message says which one it answers.
-    others = np.minimum(1, 2 / voices) / np.where(entries["parent"], 2, 1)
-    likely: Scores = near * np.where(senders == senders[2], 1, others)
-    return likely
+    quiet = np.minimum(1, 2.5 / voices)
+    bearing: Scores = np.where(senders == senders[2], 1.0, quiet / np.where(entries["parent"], 2, 1)) * near
+    return bearing, quiet
 
 
 def _people(index: WordIndex, query: Query, slots: Numbers) -> Signs:
+    named: Scores
+    first: Scores
     named, first, present = np.zeros(len(index.senders)), np.zeros(len(index.senders)), np.zeros(len(index.sources))
     for person in query.people:
         # "I" is in many questions that are not about what the user wrote.

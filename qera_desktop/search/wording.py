@@ -34,8 +34,10 @@ MYSELF = frozenset(
 )
 
 _ASKS_FOR: dict[Wanted, str] = {
-    "time": r"^when\b|how long|wh(at|ich) (time|day|date|month|year)|\b(wann|cuando|quand|quando|wanneer|когда)\b|时候|いつ|언제",
-    "number": r"how (many|much|old|often)|\b(wie ?viel|cuant[oa]|combien|quant[oaie]s?\b|hoeveel|сколько)|多少|いく[つら]",
+    "time": r"^when\b|how long|wh(at|ich) (time|day|date|month|year)"
+    r"|\b(wann|cuando|quand|quando|wanneer|когда)\b|时候|いつ|언제",
+    "number": r"how (many|much|old|often)"
+    r"|\b(wie ?viel|cuant[oa]|combien|quant[oaie]s?\b|hoeveel|сколько)|多少|いく[つら]",
     "name": r"\b(where|who|which|names?|called|wo|wer|donde|quien|qui|onde|quem|dove|waar|где|кто)\b",
 }
 A_TIME = re.compile(
