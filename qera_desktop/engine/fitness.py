@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from qera_desktop.engine.advice import lack_of_memory
 from qera_desktop.engine.catalog import size_in_words
-from qera_desktop.engine.header import MAGIC, Damaged, Header, NotGguf, UnknownVersion, read_header
+from qera_desktop.engine.header import Damaged, Header, NotGguf, UnknownVersion, read_header
 
 PART = re.compile(r"-\d{5}-of-(\d{5})(?=(?:\.gguf)?$)", re.IGNORECASE)
 """How llama.cpp names the files of a split model, and finds one from another."""
@@ -32,8 +32,6 @@ def parts_of(path: Path) -> list[Path]:
 
 
 def flaw_of(path: Path) -> Flaw | None:
-    if path.is_file() and len(MAGIC) <= path.stat().st_size <= 8 and path.read_bytes().startswith(MAGIC):
-        return None  # Too short to have a header to judge by: the loader refuses it.
     parts = parts_of(path)
     if len(parts) > 1 and (missing := [part for part in parts if not part.exists()]):
         more = f" and {len(missing) - 1} more are" if missing[1:] else " is"

@@ -2,6 +2,7 @@ from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
+from model_files import write_model
 from msgspec.structs import replace
 
 from qera_desktop import Assistant, Scope, evaluation, example
@@ -160,7 +161,7 @@ def test_an_empty_library_and_a_missing_model_each_say_what_to_do(qera):
 def test_the_demo_fetches_tiny_once_and_leaves_nothing_else(qera, asked, home, monkeypatch):
     def get(shelf, name, on_progress):
         shelf.folder.mkdir()
-        (shelf.folder / f"{name}.gguf").write_bytes(b"GGUF")
+        write_model(shelf.folder / f"{name}.gguf")
         return shelf.folder / f"{name}.gguf"
 
     monkeypatch.setattr(Shelf, "get", get)

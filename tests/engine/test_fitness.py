@@ -50,7 +50,7 @@ def test_the_header_agrees_with_the_gguf_packages_reader(toy, architecture):
 
 @given(st.data())
 def test_a_file_cut_anywhere_is_broken(sound, flaw_in, data):
-    assert "cut off" in flaw_in(sound[: data.draw(st.integers(9, len(sound) - 1))]).words
+    assert "cut off" in flaw_in(sound[: data.draw(st.integers(4, len(sound) - 1))]).words
 
 
 @given(st.integers(0, 330), st.binary(min_size=1, max_size=8))

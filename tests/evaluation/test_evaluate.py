@@ -4,6 +4,7 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
+from model_files import write_model
 
 from qera_desktop.engine.process import ModelProcess
 from qera_desktop.errors import ModelError, NoModel, QeraError
@@ -93,7 +94,7 @@ def run(tasks, out, pipeline):
 def shelved(home, monkeypatch):
     monkeypatch.setattr(ModelProcess, "window", IdleModel.window)
     (home / "models").mkdir(parents=True)
-    (home / "models" / "mine.gguf").write_bytes(b"GGUF one")
+    write_model(home / "models" / "mine.gguf")
     return home / "models" / "mine.gguf"
 
 

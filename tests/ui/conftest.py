@@ -1,4 +1,5 @@
 import pytest
+from model_files import write_model
 from ui.answers import QUESTION, Pipeline, door_code
 from ui.driving import OFFSCREEN_LIMITS, User
 
@@ -38,7 +39,7 @@ def start(themed_app, qtbot, monkeypatch):
 def model_file(tmp_path):
     """Passes for a model on the shelf. Nothing loads it."""
     path = tmp_path / "scripted.gguf"
-    path.write_bytes(b"GGUF")
+    write_model(path)
     return path
 
 
