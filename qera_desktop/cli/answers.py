@@ -2,29 +2,35 @@
 
 from collections.abc import Iterable, Iterator
 
+from qera_desktop import wording
 from qera_desktop.cli.terminal import hanging, one_line, when
 from qera_desktop.engine.catalog import is_try_out
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement
+from qera_desktop.phrases import dotted
+from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement, about_as_long_as
 
 _GROUPS_SHOWN = 24
 
 
 def answer_lines(answer: Answer) -> Iterator[str]:
     yield answer.answer.strip()
-    yield from _section("Unsupported (found in no source, tally or request)", map(_mark, answer.unsupported))
-    yield from _section("Evidence", map(_citation, answer.evidence), _removals("Rejected", answer.rejected_findings))
-    yield from _section("Tallies", *map(_tally, answer.tallies), _removals("Dropped", answer.dropped_tallies))
-    yield from _section("Requirements", map(_requirement, answer.requirements), _removals("Removed", answer.removed))
+    if cautions := wording.cautions(answer):
+        yield ""
+        yield from (f"! {one_line(each)}" for each in cautions)
+    yield from _section("Evidence", map(_citation, answer.evidence))
+    yield from _section(wording.REJECTED_FINDINGS, map(_removal, answer.rejected_findings))
+    yield from _section("Tallies", *map(_tally, answer.tallies))
+    yield from _section(wording.DROPPED_TALLIES, map(_removal, answer.dropped_tallies))
+    yield from _section("Requirements", *map(_requirement, answer.requirements))
+    yield from _section(wording.REMOVED_REQUIREMENTS, map(_removal, answer.removed))
     yield from _section("Repairs", *map(_repair, answer.repairs))
-    yield from _section("Notices", map(one_line, answer.notices))
     yield ""
-    yield (
-        f"{answer.how_much_was_read} with {one_line(answer.model)} "
-        f"in {answer.mode} mode. {'Checked against the sources' if answer.checked else 'Not checked'}."
-    )
+    yield one_line(dotted(wording.verdict(answer)[1], answer.how_much_was_read, wording.about_model(answer.model)))
+    if (seconds := answer.coverage.seconds_for_the_rest) is not None:
+        what = "go on reading" if answer.coverage.way == "everything" else "read everything"
+        yield f"To {what} ({about_as_long_as(seconds)}), ask again with --thorough"
     if is_try_out(answer.model):
-        yield f"{answer.model} is a try-out model with weak answers. For real use: qera models get recommended"
+        yield "For real use, get the model that suits this computer: qera models get"
 
 
 def _section(title: str, *parts: Iterable[str]) -> list[str]:
@@ -32,43 +38,35 @@ def _section(title: str, *parts: Iterable[str]) -> list[str]:
     return ["", title, *lines] if lines else []
 
 
-def _mark(words: str) -> str:
-    return f"! {one_line(words)}"
-
-
 def _citation(evidence: Evidence) -> str:
-    origin = ", ".join(filter(None, (evidence.sender, when(evidence.time), evidence.source)))
-    replaced = f" (later corrected by [{evidence.replaced_by}])" if evidence.replaced_by else ""
-    return f"[{evidence.number}] {one_line(origin)}, #{evidence.record_id}{replaced}\n      “{hanging(evidence.quote)}”"
+    origin = ", ".join(filter(None, (evidence.sender, when(evidence.time), evidence.source, f"#{evidence.record_id}")))
+    heading = one_line(dotted(origin, wording.quoted_value(evidence), wording.correction(evidence)))
+    return f"[{evidence.number}] {heading}\n      “{hanging(evidence.quote)}”"
 
 
 def _tally(tally: Tally) -> Iterator[str]:
     yield one_line(f"{tally.description}: {tally.figure}")
     for group in tally.groups[:_GROUPS_SHOWN]:
-        yield "    " + one_line(f"{group.label}: {group.figure}")
+        yield _under(f"{group.label}: {group.figure}")
     if len(tally.groups) > _GROUPS_SHOWN:
-        yield f"    and {len(tally.groups) - _GROUPS_SHOWN:,} more, which --json lists"
-    for subtotal in tally.subtotals:
-        yield "    " + one_line(f"From {subtotal.label}: {subtotal.figure}")
-    for note in tally.notes:
-        yield f"    Note: {one_line(note)}"
+        yield _under(f"and {len(tally.groups) - _GROUPS_SHOWN:,} more, which --json lists")
+    yield from (_under(f"From {subtotal.label}: {subtotal.figure}") for subtotal in tally.subtotals)
+    yield from (_under(f"Note: {note}") for note in tally.notes)
 
 
-def _requirement(requirement: Requirement) -> str:
-    status = requirement.status.replace("_", " ").capitalize()
-    earlier = " (from an earlier turn)" if requirement.earlier else ""
-    return one_line(
-        f"{status}: “{requirement.words}”{earlier}" + (f" - {requirement.note}" if requirement.note else "")
-    )
+def _requirement(requirement: Requirement) -> Iterator[str]:
+    yield one_line(f"{wording.requirement_status(requirement)}: “{requirement.words}”")
+    yield from map(_under, wording.requirement_details(requirement))
 
 
 def _repair(repair: Repair) -> Iterator[str]:
-    yield f"{'Accepted' if repair.accepted else 'Rejected'}: {one_line(repair.reason)}"
-    if repair.before:
-        yield f"    - {one_line(repair.before)}"
-    if repair.after:
-        yield f"    + {one_line(repair.after)}"
+    yield one_line(dotted(wording.repair_verdict(repair), repair.reason))
+    yield from (_under(f"{side}: {text}") for side, text in wording.repair_sides(repair, repair.before, repair.after))
 
 
-def _removals(verb: str, removals: Iterable[Removal]) -> Iterator[str]:
-    return (one_line(f"{verb}: {removal.what} - {removal.reason}") for removal in removals)
+def _removal(removal: Removal) -> str:
+    return one_line(dotted(removal.what, removal.reason))
+
+
+def _under(text: str) -> str:
+    return f"    {one_line(text)}"

@@ -3,16 +3,8 @@
 from qera_desktop.cli.progress import Show
 from qera_desktop.cli.terminal import one_line, remark
 from qera_desktop.pipeline.results import Event, Progress, Updated, about_as_long_as
+from qera_desktop.wording import STAGES
 
-_STAGES = {
-    "read": "Reading the sources",
-    "ask": "Working out what is asked",
-    "tally": "Counting",
-    "gather": "Searching the sources",
-    "answer": "Writing",
-    "check": "Checking against the sources",
-    "repair": "Repairing",
-}
 _LONG_WAIT_SECONDS = 30
 _ADVICE = {
     "whole": "For a quicker answer from a search, press Ctrl+C and add --gathered.",
@@ -28,7 +20,7 @@ class Follower:
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Progress):
-            self._show(_STAGES[event.stage], event.done, event.total)
+            self._show(STAGES[event.stage], event.done, event.total)
             wait = event.seconds_left or 0
             if event.way and not self._announced and (wait > _LONG_WAIT_SECONDS or event.way == "everything"):
                 self._announced = True

@@ -8,8 +8,9 @@ import typer
 
 import qera_desktop
 from qera_desktop.cli.options import AsJson, valid_text
-from qera_desktop.cli.terminal import counted, one_line, remark, say, say_json, say_table
+from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
 from qera_desktop.errors import QeraError
+from qera_desktop.phrases import counted
 
 if TYPE_CHECKING:
     from qera_desktop.library.people import Person, Roster

@@ -1,4 +1,4 @@
-"""`qera ask`, `demo`, `conversations` and `eval`."""
+"""`qera ask`, `demo` and `eval`."""
 
 import sys
 from pathlib import Path
@@ -9,9 +9,19 @@ import typer
 import qera_desktop
 from qera_desktop import example
 from qera_desktop.cli.models import fetch, users_shelf
-from qera_desktop.cli.options import AsJson, FirstDay, LastDay, ModelName, ModeName, SourceIds, chosen_scope, valid_text
+from qera_desktop.cli.options import (
+    AsJson,
+    FirstDay,
+    LastDay,
+    ModelName,
+    ModeName,
+    SourceIds,
+    Threads,
+    chosen_scope,
+    valid_text,
+)
 from qera_desktop.cli.progress import progress
-from qera_desktop.cli.terminal import complain, counted, remark, say, say_all, say_json, say_table, when
+from qera_desktop.cli.terminal import complain, counted, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import NoModel, QeraError
 
 if TYPE_CHECKING:
@@ -26,6 +36,7 @@ def ask(
     source: SourceIds = None,
     start: FirstDay = None,
     end: LastDay = None,
+    threads: Threads = None,
     follow_up: Annotated[
         bool, typer.Option("--continue", "-c", help="Follow on from the latest conversation.")
     ] = False,
@@ -48,7 +59,7 @@ def ask(
             if conversation is None:
                 raise QeraError("There is no conversation to continue yet. Ask without --continue.")
         before = None if conversation is None else assistant.conversations.get(conversation).scope
-        scope = chosen_scope(assistant.library, source, start, end, before)
+        scope = chosen_scope(assistant.library, source, start, end, before, threads)
         if not assistant.library.sources():
             raise QeraError("Nothing has been imported yet. Start with `qera import PATH`, or try `qera demo`.")
         answer = _answer(assistant, valid_text(question), scope=scope, mode=mode, way=way, conversation=conversation)
@@ -101,18 +112,6 @@ def _print(answer: "Answer", as_json: bool) -> None:
         say_all(answer_lines(answer))
 
 
-def list_conversations(as_json: AsJson = False) -> None:
-    """List saved conversations, newest first."""
-    with qera_desktop.Assistant() as assistant:
-        conversations = assistant.conversations.all()
-    if as_json:
-        say_json(conversations)
-    elif conversations:
-        say_table(("ID", "Updated", "Title"), [(each.id, when(each.updated), each.title) for each in conversations])
-    else:
-        remark("There are no conversations yet. Start one with: qera ask QUESTION")
-
-
 def evaluate_tasks(
     tasks: Annotated[Path, typer.Argument(metavar="TASKS", exists=True, dir_okay=False, help="A JSON Lines file.")],
     out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where the answers go, one a line.")],
@@ -121,6 +120,7 @@ def evaluate_tasks(
     as_json: AsJson = False,
 ) -> None:
     """Answer and score a file of tasks in a scratch library."""
+    from qera_desktop.engine.catalog import is_try_out
     from qera_desktop.evaluation import evaluate
 
     if out.exists() and out.samefile(tasks):
@@ -141,6 +141,8 @@ def evaluate_tasks(
             for row in report.rows
         ]
         say_table(("Kind", "Tasks", "Scored", "Solved", "Prompt tokens", "Output tokens", "Seconds"), rows)
+    if is_try_out(report.model):
+        remark(f"{report.model} is a try-out model with weak answers.")
     # A task that fails is a result like any other, unless there is no other.
     if len(report.failures) == report.rows[-1].tasks:
         raise typer.Exit(1)

@@ -30,6 +30,7 @@ class Report(Struct, frozen=True):
     """How many answers an earlier run had already written."""
     set_aside: Path | None = None
     """Where the file's earlier answers went, if they came from another model, mode, prompts or tasks."""
+    model: str = ""
 
 
 def rows_by_kind(tasks: Sequence[Task], outcomes: Mapping[TaskId, Outcome]) -> tuple[Row, ...]:

@@ -57,7 +57,7 @@ def evaluate(
                 on_progress(len(answers.outcomes), len(listed))
     answers.rewrite([task.id for task in listed])
     failures = {id: outcome.error for id, outcome in answers.outcomes.items() if outcome.error}
-    return Report(rows_by_kind(listed, answers.outcomes), failures, resumed, set_aside)
+    return Report(rows_by_kind(listed, answers.outcomes), failures, resumed, set_aside, model.name)
 
 
 def _by_material(tasks: Sequence[Task]) -> list[list[Task]]:

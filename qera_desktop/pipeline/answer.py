@@ -11,12 +11,13 @@ from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import cited, keep_valid_citations
-from qera_desktop.pipeline.cues import topics
+from qera_desktop.pipeline.cues import SAYING, WHEN, topics
 from qera_desktop.pipeline.filter import Plan
+from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.reading import NOT_FOUND, Reading
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.pipeline.statement import as_facts
-from qera_desktop.pipeline.words import one_line
+from qera_desktop.pipeline.words import one_line, words
 
 NOTHING_FOUND = "I could not find this in the sources."
 NOT_IN_WHAT_WAS_READ = "I could not find this in the part of the sources that I read."
@@ -46,7 +47,11 @@ def write_draft(
     found: dict[int, float] = {}
     for need in plan.needs:
         found |= leads.by_words(material, " ".join([need.question, *need.terms]), 8 if need.kind == "enumerate" else 4)
-    lines = [f"{material.body(n)[:_LEAD_LENGTH]} [{n}]" for n in material.in_time_order(list(found)[:16])]
+    timed = _may_ask_when_it_was_sent(question)
+    lines = [
+        f"{material.body(n)[:_LEAD_LENGTH]}{material.sent(n) * timed} [{n}]"
+        for n in material.in_time_order(list(found)[:16])
+    ]
     sections = [
         f"(Asked on {today:%a} {today.isoformat()}.)\n{as_facts(tallies)}",
         "These may help, oldest first, and others may matter too:\n" + "\n".join(lines) if lines else "",
@@ -86,6 +91,13 @@ def write_reply(
     # Of several things asked, one may be missing while the others are answered.
     not_found = bool(_MARKED.match("".join(pieces))) and not (several and cited(reply))
     return Draft(reply if reply.strip("-* ") or not not_found else NOTHING_FOUND, not_found, written.cut_off)
+
+
+def _may_ask_when_it_was_sent(question: str) -> bool:
+    """Otherwise the times are left out, as a small model takes them for the time of what is planned."""
+    languages = likely_languages(token.word for token in words(question))
+    has_cues = languages & {"en", "es", "de", "fr"} if languages else question.isascii()
+    return not has_cues or bool(WHEN.found_in(question) and SAYING.found_in(question))
 
 
 def _guidance(plan: Plan, question: str) -> Iterator[str]:

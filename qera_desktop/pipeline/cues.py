@@ -69,6 +69,12 @@ INCLUSION = Cue(
 )
 FIRST_PERSON = Cue("i me my mine myself yo mi mis ich mich mir mein meine meinen meiner je j moi mon ma mes")
 REFERS_BACK = Cue("there that those them these it same she he they allí ahí eso esos dort davon dafür là ça")
+WHEN = Cue("when time date day timeline order cuándo hora día fecha wann uhr uhrzeit tag datum quand heure jour")
+SAYING = Cue(
+    """say said send sent write wrote written post posted message messaged mention mentioned reply replied ask asked
+    tell told text texted announce announced share shared timeline dijo escribió envió mencionó mensaje gesagt
+    geschrieben geschickt erwähnt schrieb sagte nachricht dit écrit envoyé mentionné"""
+)
 CORRECTION = Cue(
     """actually correction corrected change changed changes now instead moved moving move update updated new reset sorry
     wrong meant scrap cancel cancelled canceled after_all no_longer turns_out switched swapped pushed postponed slips

@@ -15,6 +15,7 @@ from qera_desktop.pipeline.cues import CORRECTION, topics
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Need
+from qera_desktop.pipeline.rows import as_written
 from qera_desktop.pipeline.values import values_in
 from qera_desktop.pipeline.words import one_line, stem, words
 
@@ -137,7 +138,9 @@ def _others(calls: Calls, ask: _Ask, found: list[Finding], records: int, expecte
             return more, True
         grammar = _GRAMMAR.substitute(findings=FINDINGS_A_CALL, records=records)
         written = calls.write(ask("others", f"{listed}Also:\n"), 40 * FINDINGS_A_CALL, grammar)
-        lines = [Finding(int(number), anchor, value) for number, anchor, value in _LINE.findall(written.text)]
+        lines = [
+            Finding(int(number), as_written(anchor), value) for number, anchor, value in _LINE.findall(written.text)
+        ]
         new = [finding for finding in dict.fromkeys(lines) if finding not in more]
         more += new
         if len(lines) < FINDINGS_A_CALL and not written.cut_off:

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from qera_desktop.library.tallies import format_figure
 from qera_desktop.pipeline.cues import FIRST_PERSON, topics
 from qera_desktop.pipeline.dates import relative_days
+from qera_desktop.pipeline.rows import table_lines
 from qera_desktop.pipeline.subjects import unit_of
 from qera_desktop.pipeline.values import values_in
 from qera_desktop.pipeline.words import one_line, says
@@ -34,7 +35,7 @@ class Piece(Record, frozen=True, gc=False):
     note: str = ""
     """What the model wrote of it in an earlier window."""
     aside: bool = False
-    """It is a weaker match than the talk that the question seems to be about, and stands outside that talk."""
+    """It stands outside the talk that the question seems to be about."""
     shown: bool = True
     """One that there is no room for can still be quoted."""
 
@@ -119,7 +120,13 @@ class Material:
         return bool(re.search(rf"[^\W\d_],? +{re.escape(text)}\b", self.facts)) or " " in text
 
     def body(self, number: int) -> str:
+        """A record's line on its own. A row has all its cells."""
         return self._body(self.records[number])
+
+    def sent(self, number: int) -> str:
+        """The exact time, of which the headings give only the hour."""
+        time = self.records[number].time
+        return f" (sent {time:%a} {time.day} {time:%b %Y}, {time:%H:%M})" if time else ""
 
     def in_time_order(self, numbers: Iterable[int]) -> list[int]:
         """Within one source that is the source's own order."""
@@ -142,7 +149,7 @@ class Material:
             if id not in introduced:
                 introduced.add(id)
                 lines += ((0, line) for line in self._introduction(source, [record for _, record in shown]))
-            lines += self._source_lines(source, list(records))
+            lines += (table_lines if _has_cells(source) else self._source_lines)(source, list(records))
         return lines
 
     def _introduction(self, source: Source, records: Sequence[Record]) -> Iterator[str]:
@@ -152,7 +159,7 @@ class Material:
             senders = {name: None for name in senders if self._short_names[name] != name or self._other_names(name)}
         if senders:
             yield "People: " + ", ".join(one_line(name + self._other_names(name)) for name in senders)
-        if source.shape == "table":
+        if source.shape == "table" and not _has_cells(source):
             yield "Columns: " + ", ".join(one_line(column.name) for column in source.columns)
 
     def _other_names(self, name: str) -> str:
@@ -165,7 +172,7 @@ class Material:
             gap = bool(at) and not self.follows(number)
             if record.thread != thread and record.thread:
                 yield 0, f"## {one_line(record.thread)}"
-            headings = list(_time_heading(time, record.time)) if record.time and not _has_cells(source) else []
+            headings = list(_time_heading(time, record.time)) if record.time else []
             if gap or headings:
                 yield 0, " ".join(["…"] * gap + headings)
             thread, time = record.thread, record.time or time
@@ -207,16 +214,16 @@ def _has_cells(source: Source) -> bool:
 def _time_heading(before: datetime | None, time: datetime) -> Iterator[str]:
     if before is None or before.date() != time.date():
         year = "" if before and before.year == time.year else f" {time.year}"
-        yield f"{time:%a} {time.day} {time:%b}{year} {time:%H:%M}"
+        yield f"{time:%a} {time.day} {time:%b}{year} {time.hour}h"
     elif abs(time.replace(tzinfo=None) - before.replace(tzinfo=None)) >= _PAUSE:
-        yield f"{time:%H:%M}"
+        yield f"{time.hour}h"
 
 
 def _remarks(record: Record, source: Source) -> Iterator[str]:
     """What a record holds besides its text."""
     if record.time and record.kind == "message":
         for start, end, day in relative_days(record.text, record.time.date()):
-            yield f"{record.text[start:end]} = {day.day} {day:%b %Y}"
+            yield f"{record.text[start:end]} = {day.day} {day:%b}" + f" {day.year}" * (day.year != record.time.year)
     columns = {column.name: column for column in source.columns}
     for name, value in record.fields.items():
         if name == "reactions" and isinstance(value, list):

@@ -11,23 +11,12 @@ from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
 from qera_desktop.library.likeness import as_typed, phone_number
 from qera_desktop.library.people import Person, Roster, Suggestion
+from qera_desktop.phrases import counted
 from qera_desktop.ui.dialogs import Dialog, ask_name, tell
-from qera_desktop.ui.parts import (
-    ENTER_KEYS,
-    Line,
-    Text,
-    bar,
-    button,
-    card,
-    centered,
-    column,
-    frame,
-    icon_button,
-    row,
-    set_active,
-)
+from qera_desktop.ui.layouts import card, centered, column, frame, row
+from qera_desktop.ui.parts import ENTER_KEYS, Line, Text, bar, button, icon_button, set_active
 from qera_desktop.ui.text_table import TextTable
-from qera_desktop.ui.wording import counted, shortened
+from qera_desktop.ui.wording import shortened
 from qera_desktop.ui.work import Job, Work
 
 _SUGGESTIONS_IN_VIEW = 3

@@ -120,7 +120,7 @@ def test_json_is_the_whole_answer_with_decimals_as_numbers(qera, imported, asked
     (answer,) = qera("ask", "Who?", "--json").objects
     assert set(answer) == set(Answer.__struct_fields__)
     assert (answer["tallies"][0]["value"], answer["evidence"][0]["value"]) == (130.5, 72.5)
-    assert answer["coverage"] == {"read": 59, "total": 1200}
+    assert answer["coverage"].items() >= {"read": 59, "total": 1200}.items()
 
 
 def test_options_set_the_mode_and_the_scope(qera, imported, asked):
@@ -191,7 +191,7 @@ def test_the_real_model_gives_the_contracts_answer_object(qera, tiny_model):
     (answer,) = qera("ask", "What is the shed code?", "--model", tiny_model, "--json").objects
     assert {"answer", "not_found", "draft", "requirements", "needs", "evidence", "tallies", "repairs"} <= set(answer)
     assert answer["answer"].strip()
-    assert answer["coverage"] == {"read": 2, "total": 2}
+    assert answer["coverage"].items() >= {"read": 2, "total": 2}.items()
     assert sum(stage["output_tokens"] for stage in answer["stages"]) > 0
     texts = {record["id"]: record["text"] for record in qera("records", "--json").objects}
     assert all(evidence["quote"] in texts[evidence["record_id"]] for evidence in answer["evidence"])

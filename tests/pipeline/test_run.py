@@ -318,7 +318,7 @@ def test_the_material_dates_tomorrow_by_its_message_and_keeps_a_message_on_one_l
     ask("When do they meet?")
 
     lines = ask.model.asked("answer")[0].messages[0].text.splitlines()
-    assert "1 Eve: See you tomorrow / 2 Bob: I owe 5 (tomorrow = 14 Feb 2025)" in lines
+    assert "1 Eve: See you tomorrow / 2 Bob: I owe 5 (tomorrow = 14 Feb)" in lines
     assert "2 Bob: ok" in lines
 
 

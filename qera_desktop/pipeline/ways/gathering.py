@@ -76,22 +76,23 @@ class Gathering:
             for piece, share in self._shares(pieces(record))
         }
         ranked = [piece for value, piece in sorted(worth.values(), key=lambda pair: -pair[0]) if value >= _LEAST_WORTH]
-        whole: list[Record] = []
-        subject: list[Record] = []
+        whole: list[Piece] = []
+        subject: set[int] = set()
         room = characters * _WHOLE_SHARE
         for records in chain(self._small_sources(room), self._circles(room)):
             if (length := sum(map(length_of, records))) <= room:
                 room -= length
-                whole += records
-                subject += records * self._is_the_subject(records)
-        first = bisect_right(list(accumulate(map(length_of, ranked))), characters * (1 - _WHOLE_SHARE))
+                whole += (piece for record in records for piece in pieces(record))
+                subject |= {record.id for record in records} if self._is_the_subject(records) else set()
         if not subject:
-            return [*ranked[:first], *(piece for record in whole for piece in pieces(record)), *ranked[first:]]
+            first = _count_within(ranked, characters * (1 - _WHOLE_SHARE))
+            return [*ranked[:first], *whole, *ranked[first:]]
         # The rest of the room is left empty: weak hits would only lengthen the wait, and mislead.
-        inside, bar = {record.id for record in subject}, max(self._worth.get(record.id, 0) for record in subject)
-        others = [replace(piece, aside=self._worth[piece.id] <= bar) for piece in ranked if piece.id not in inside]
-        first = bisect_right(list(accumulate(map(length_of, others))), characters * _OTHERS_SHARE)
-        return [*(piece for record in subject for piece in pieces(record)), *others[:first]]
+        others = [piece for piece in ranked if piece.id not in subject]
+        return [
+            replace(piece, aside=piece.id not in subject)
+            for piece in (*whole, *others[: _count_within(others, characters * _OTHERS_SHARE)])
+        ]
 
     def _is_the_subject(self, records: Sequence[Record]) -> bool:
         """Whether a talk holds one of the best matches, and matches far more densely than the rest of the scope."""
@@ -136,21 +137,22 @@ class Gathering:
             hits = self._search.hits(" ".join(self._texts), replace(self._scope, sources=tuple(small)), _HITS)
             chosen = list(dict.fromkeys(hit.record.source for hit in hits))
         for id in chosen[:_MOST_WHOLE]:
-            yield list(self._library.records(replace(self._scope, sources=(id,))))
+            if records := list(self._library.records(replace(self._scope, sources=(id,)))):
+                yield records
 
     def _circles(self, characters: float) -> list[list[Record]]:
-        """For the best hits in crowded chats, all that their senders' circles wrote. Groups come before loners."""
+        """For the best hits in crowded chats, all that their senders' circles wrote. Those with the most hits first."""
         matches = [self._records[id] for id in sorted(self._matches, key=lambda id: -self._matches[id])]
         crowded = {id for id in {record.source for record in matches} if self._is_crowded(id)}
         seeds = [record for record in matches if record.source in crowded]
-        circles: list[tuple[bool, float, list[int]]] = []
+        circles: list[list[int]] = []
         for record in seeds[:_MOST_CIRCLES]:
-            if record.kind == "message" and record.sender and not any(record.id in ids for *_, ids in circles):
+            if record.kind == "message" and record.sender and not any(record.id in ids for ids in circles):
                 lines = passages.senders_around(self._library, self._scope, record)
                 names = circle_of(record.sender, [sender for _, sender in lines])
-                ids = [id for id, sender in lines if sender in names]
-                circles.append((len(names) == 1, -sum(self._matches.get(id, 0) ** 2 for id in ids), ids))
-        return [self._library.get(ids) for *_, ids in sorted(circles) if len(ids) * LINE_CHARACTERS <= characters]
+                circles.append([id for id, sender in lines if sender in names and len(names) > 1])
+        circles.sort(key=lambda ids: -sum(self._matches.get(id, 0) ** 4 for id in ids))
+        return [self._library.get(ids) for ids in circles if 0 < len(ids) * LINE_CHARACTERS <= characters]
 
     def _is_crowded(self, source: int) -> bool:
         return len(self._library.people(Scope((source,)))) > _CROWD
@@ -162,3 +164,7 @@ class Gathering:
         wanted = topics(" ".join(self._texts))
         shared = [len(wanted & topics(piece.text)) + 0.5 * (not piece.offset) for piece in parts]
         return [(piece, count / max(shared)) for piece, count in zip(parts, shared, strict=True)]
+
+
+def _count_within(ranked: Sequence[Piece], characters: float) -> int:
+    return bisect_right(list(accumulate(map(length_of, ranked))), characters)
