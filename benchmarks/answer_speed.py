@@ -55,7 +55,8 @@ RATIOS: list[tuple[str, float | None, Callable[[Runs], tuple[float, float]]]] = 
 def measure(label: str, run: Callable[..., Run], *arguments: object) -> Run:
     done = in_a_new_process(run, *arguments)
     for turn in done.turns:
-        print(f"{label}: {turn.seconds:.1f} s, {done.megabytes:.0f} MB, {turn.answer[:100]!r}", file=sys.stderr)
+        cost = f"{turn.seconds:.1f} s, {turn.prompt_tokens} prompt tokens, {done.megabytes:.0f} MB"
+        print(f"{label}: {cost}, {turn.answer[:100]!r}", file=sys.stderr)
     return done
 
 

@@ -1,7 +1,20 @@
+import os
 from functools import cache
 
 import pytest
 from toy_models import build
+
+
+@pytest.fixture(scope="module", autouse=True)
+def one_core():
+    """On a busy machine, a toy model's threads spend ten times longer waiting for each other than working."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    yield
+    os.sched_setaffinity(0, allowed)
 
 
 @pytest.fixture(scope="session")
