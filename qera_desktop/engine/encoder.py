@@ -11,24 +11,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from qera_desktop.engine import machine
+from qera_desktop.engine.start import NO_DEVICES, start_llama
 from qera_desktop.errors import ModelError, Stopped
 
 _LONGEST = 128
 """In tokens. The rest of a text is not read."""
 # Attention is computed over a whole batch, so a larger one is slower.
 _BATCH_TOKENS, _BATCH_TEXTS = 192, 32
-_NO_DEVICES = (ctypes.c_void_p * 1)()
-_silent = llama_cpp.llama_log_callback(lambda level, text, data: None)
 
 
 class Encoder:
     """It runs on the CPU, and leaves half the cores free. Any thread may call it, and waits for one batch at most."""
 
     def __init__(self, path: Path) -> None:
-        llama_cpp.llama_log_set(_silent, ctypes.c_void_p())
-        llama_cpp.llama_backend_init()
+        start_llama()
         loading = llama_cpp.llama_model_default_params()
-        loading.n_gpu_layers, loading.devices = 0, ctypes.addressof(_NO_DEVICES)
+        loading.n_gpu_layers, loading.devices = 0, ctypes.addressof(NO_DEVICES)
         settings = llama_cpp.llama_context_default_params()
         settings.n_ctx = settings.n_batch = settings.n_ubatch = _BATCH_TOKENS
         settings.n_seq_max, settings.kv_unified, settings.embeddings = _BATCH_TEXTS, True, True

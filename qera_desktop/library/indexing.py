@@ -4,52 +4,47 @@ A record's slot is its place in the source when each thread's records stand toge
 in the index are those beside it in the talk.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, count
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import zip_longest
 from threading import Event
 from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 from sqlite_utils import Database
 
-from qera_desktop.library import outline
-from qera_desktop.library.spelling import ASCII_FOLDING, words
-from qera_desktop.library.staging import NO_TIME, Numbers, batches
+from qera_desktop.library.lexicon import Lexicon
+from qera_desktop.library.outline import COLUMNS, Draft
+from qera_desktop.library.staging import Numbers, as_json
 from qera_desktop.library.storage import Storage
-from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS
+from qera_desktop.library.word_index import OFFSET_BITS
 
-# A part of the index is sorted in memory and written as one row a word.
-_PART_RECORDS = 2 ** (32 - OFFSET_BITS) - 10_000
-_PART_WORDS = 2_000_000
-_BETWEEN_RECORDS = b"\xff"  # Never a byte of UTF-8.
+# A part of the index is sorted in memory and written as one row a word. A batch is what is read at once.
+_PART_WORDS, _PART_DISTINCT = 4_800_000, 300_000
+_PART_SLOTS = 2 ** (32 - OFFSET_BITS)
+_BATCH_BYTES = 400_000
+_BYTES_BESIDE_A_TEXT = 24
+_SIZE_BITS = 24
 
 
 def index_source(db: Database, source: int) -> None:
     if db.execute("SELECT 1 FROM outlines WHERE source = ?", [source]).fetchone():
         drop_index(db, source)
-    has_threads = db.execute("SELECT 1 FROM counts WHERE facet = 'thread' AND source = ?", [source]).fetchone()
-    rows = db.execute(
-        f"""SELECT text, id, coalesce(time, {NO_TIME}), sender, {"thread" if has_threads else "NULL"},
-                   coalesce(reply_to, 0), {outline.FLAGS_SQL}
-            FROM main.records WHERE source = ? ORDER BY {"thread, " if has_threads else ""} position""",
-        [source],
-    )
-    draft, part = outline.Draft(), _Part(0)
-    for batch in batches(rows, lambda some: sum([len(row[0]) for row in some])):
-        texts, *columns = zip(*batch, strict=True)
-        draft.add(texts, part.add(texts), *columns)
-        if part.records >= _PART_RECORDS or part.words >= _PART_WORDS:
-            part.write(db, source)
-            part = _Part(part.first + part.records)
-    part.write(db, source)
+    ids, sizes = _in_slot_order(db, source)
+    draft, first = Draft(), 0
+    while first < len(ids):
+        part = slice(first, first + _PART_SLOTS)
+        first += _index_part(db, source, draft, ids[part], sizes[part], first)
     entries, senders, threads = draft.finished()
     db.execute(
-        "INSERT INTO outlines (source, senders, threads, entries) VALUES (?, ?, ?, ?)",
-        [source, msgspec.json.encode(senders), msgspec.json.encode(threads), entries.data],
+        "INSERT INTO outlines (source, senders, threads, entries) VALUES (?, ?, ?, zeroblob(?))",
+        [source, msgspec.json.encode(senders), msgspec.json.encode(threads), entries.nbytes],
     )
+    [(outline,)] = db.execute("SELECT id FROM outlines WHERE source = ?", [source])
+    with db.conn.blobopen("outlines", "entries", outline) as blob:
+        blob.write(entries.view(np.uint8).data)
 
 
 def drop_index(db: Database, source: int) -> None:
@@ -70,67 +65,76 @@ def index_the_rest(storage: Storage, stop: Event | None = None) -> None:
                 index_source(db, source)
 
 
-class _Part:
-    """Text is cut at ASCII spaces and punctuation in bulk. Only a piece not yet met is spelled in Python."""
-
-    def __init__(self, first: int) -> None:
-        self.first, self.records, self.words = first, 0, 0
-        self._pieces: dict[bytes, int] = defaultdict(count(1).__next__, {_BETWEEN_RECORDS: 0})
-        self._numbers: dict[str, int] = defaultdict(count().__next__)
-        self._spellings = _Column([])
-        """The numbers of each piece's words, one piece after another."""
-        self._starts = _Column([0, 0])
-        self._keys: list[Numbers] = []
-
-    def add(self, texts: Sequence[str]) -> Numbers:
-        """Returns each text's number of words."""
-        pieces = b" \xff ".join(map(str.encode, texts)).translate(ASCII_FOLDING).split()
-        found = np.fromiter(map(self._pieces.__getitem__, pieces), np.int64, len(pieces))
-        self._spell(pieces, found)
-        starts = self._starts.values[found]
-        sizes = self._starts.values[found + 1] - starts
-        records = np.repeat(np.cumsum(found == 0), sizes)
-        numbers = self._spellings.values[np.repeat(starts, sizes) + _counting_up(sizes)]
-        lengths = np.bincount(records, minlength=len(texts))
-        offsets = np.minimum(_counting_up(lengths), 2**OFFSET_BITS - 1)
-        self._keys.append(numbers << 32 | (records + self.records) << OFFSET_BITS | offsets)
-        self.records += len(texts)
-        self.words += len(numbers)
-        return lengths
-
-    def write(self, db: Database, source: int) -> None:
-        if not self.words:
-            return
-        keys = np.concatenate(self._keys)
-        keys.sort()
-        edges = np.searchsorted(keys, np.arange(len(self._numbers) + 1) << 32).tolist()
-        places = keys.astype("<u4").data
-        db.conn.executemany(
-            f"INSERT INTO words (word, source, first, places) VALUES (?, {source}, {self.first}, ?)",
-            ((word, places[edges[number] : edges[number + 1]]) for word, number in sorted(self._numbers.items())),
-        )
-
-    def _spell(self, pieces: list[bytes], found: Numbers) -> None:
-        new = np.flatnonzero(found >= self._starts.size - 1)
-        in_order = dict.fromkeys(map(pieces.__getitem__, new.tolist()))
-        spelled = [(piece.decode(),) if piece.isascii() else words(piece.decode()) for piece in in_order]
-        self._starts.extend(self._spellings.size + np.cumsum(list(map(len, spelled)), dtype=np.int64))
-        self._spellings.extend([self._numbers[word[:LONGEST_WORD]] for word in chain.from_iterable(spelled)])
+def _in_slot_order(db: Database, source: int) -> tuple[Numbers, Numbers]:
+    """The records' ids, and their sizes in bytes."""
+    has_threads = db.execute("SELECT 1 FROM counts WHERE facet = 'thread' AND source = ?", [source]).fetchone()
+    [(listed,)] = db.execute(
+        f"""SELECT group_concat(both) FROM (
+                SELECT id << {_SIZE_BITS} | min(length(CAST(text AS BLOB)), {2**_SIZE_BITS - 1}) AS both
+                FROM main.records WHERE source = ? ORDER BY {"thread, " if has_threads else ""} position
+            )""",
+        [source],
+    )
+    both = np.fromstring(listed or "", np.int64, sep=",")
+    return both >> _SIZE_BITS, (both & 2**_SIZE_BITS - 1) + _BYTES_BESIDE_A_TEXT
 
 
-class _Column:
-    """An array that grows."""
-
-    def __init__(self, start: list[int]) -> None:
-        self.values, self.size = np.array(start, np.int64), len(start)
-
-    def extend(self, more: Sequence[int] | NDArray[Any]) -> None:
-        end = self.size + len(more)
-        if end > len(self.values):
-            self.values = np.concatenate([self.values, np.empty(end, np.int64)])
-        self.values[self.size : end], self.size = more, end
+def _runs(sizes: Numbers, most: int) -> Iterator[slice]:
+    """Each is within that total, or has one item."""
+    reached, start = np.cumsum(sizes), 0
+    while start < len(sizes):
+        end = max(start + 1, int(reached.searchsorted(reached[start] - sizes[start] + most, "right")))
+        yield slice(start, end)
+        start = end
 
 
-def _counting_up(sizes: Numbers) -> Numbers:
-    """0 to size - 1 for each size."""
-    return np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+def _index_part(db: Database, source: int, draft: Draft, ids: Numbers, sizes: Numbers, first: int) -> int:
+    """Indexes as many of the records as make a part, and returns how many that is."""
+    lexicon, keys, filled = Lexicon(), np.empty(0, np.int64), 0
+    with closing(_read_ahead(db, ids, list(_runs(sizes, _BATCH_BYTES)))) as batches:
+        for batch, columns in batches:
+            numbers, lengths = lexicon.read(columns[0])
+            draft.add(ids[batch], lengths, *columns)
+            start, filled = filled, filled + len(numbers)
+            if filled > len(keys):
+                keys.resize(filled * 5 // 4, refcheck=False)
+            keys[start:filled] = numbers << 32 | _places(batch, lengths)
+            if filled > _PART_WORDS or len(lexicon) > _PART_DISTINCT:
+                break
+    keys = keys[:filled]
+    keys.sort()
+    edges = np.searchsorted(keys, np.arange(len(lexicon.numbers) + 1) << 32).tolist()
+    places = keys.astype("<u4").data
+    db.conn.executemany(
+        f"INSERT INTO words (word, source, first, places) VALUES (?, {source}, {first}, ?)",
+        ((word, places[edges[number] : edges[number + 1]]) for word, number in sorted(lexicon.numbers.items())),
+    )
+    return int(batch.stop)
+
+
+def _places(slots: slice, lengths: Numbers) -> Numbers:
+    """The words that are too far into a long record all get its last place."""
+    firsts = np.arange(slots.start, slots.stop) << OFFSET_BITS
+    places: Numbers = np.repeat(firsts - np.cumsum(lengths) + lengths, lengths)
+    places += np.arange(len(places))
+    if lengths.max() > 2**OFFSET_BITS:
+        np.minimum(places, np.repeat(firsts + 2**OFFSET_BITS - 1, lengths), out=places)
+    return places
+
+
+def _read_ahead(db: Database, ids: Numbers, batches: list[slice]) -> Generator[tuple[slice, list[Any]], None, None]:
+    """SQLite reads the next batch on another core while this one is spelled. Nothing else may use `db` meanwhile."""
+    listed = ", ".join(f"CAST(json_group_array({column}) AS BLOB)" for column in COLUMNS)
+    query = f"SELECT {listed} FROM json_each(?) CROSS JOIN main.records AS r ON r.id = value"
+
+    def read(batch: slice) -> list[bytes]:
+        [row] = db.conn.execute(query, [as_json(ids[batch])])
+        return list(row)
+
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(read, batches[0])
+        for batch, following in zip_longest(batches, batches[1:]):
+            row = coming.result()
+            if following:
+                coming = reader.submit(read, following)
+            yield batch, list(map(msgspec.json.decode, row))

@@ -13,7 +13,7 @@ from qera_desktop.library import Library, LibraryError, counts
 from qera_desktop.library.indexing import index_source
 from qera_desktop.library.merging import Merge
 from qera_desktop.library.sql import to_datetime
-from qera_desktop.library.staging import NewSource, Numbers, Staged, as_json, open_stage, stage
+from qera_desktop.library.staging import NO_TIME, NewSource, Numbers, Staged, as_json, open_stage, stage
 from qera_desktop.records import Source
 
 _STEPS_BETWEEN_STOP_CHECKS = 200_000
@@ -65,7 +65,7 @@ class Intake:
             _link_replies(db, target, staged, ids)
             self._changed.add(target.id)
         if len(fresh) or merge.changed:
-            _summarise(db, target, staged, len(fresh))
+            _summarise(db, target, staged, ids, len(fresh))
             self._changed |= {target.id, *merge.updated}
         return Stored(self._library.source(target.id), len(fresh), len(ids) - len(fresh), tuple(merge.notes))
 
@@ -135,10 +135,14 @@ def _link_replies(db: Database, source: Source, staged: Staged, ids: Numbers) ->
     db.execute("DROP TABLE stage.links")
 
 
-def _summarise(db: Database, source: Source, staged: Staged, added: int) -> None:
+def _summarise(db: Database, source: Source, staged: Staged, ids: Numbers, added: int) -> None:
     columns = {column.name: column for column in (*source.columns, *staged.source.columns)}
     # The lowest bit carries each end's kind of time, so that one scan finds all four values.
     query = "SELECT min(time * 2 + absolute), max(time * 2 + absolute) FROM main.records WHERE source = ?"
+    if not source.records and len(timed := np.flatnonzero(staged.times != NO_TIME)) and (ids > 0).all():
+        # A new source's ends are known, which spares it the scan.
+        first, last = (ids[timed[end(staged.times[timed])]] for end in (np.argmin, np.argmax))
+        query += f" AND id IN ({first}, {last})"
     span = [None if end is None else to_datetime(*divmod(end, 2)) for end in db.execute(query, [source.id]).fetchone()]
     db.execute(
         """UPDATE sources SET records = records + ?, first = ?, last = ?, columns = ?, identity = coalesce(identity, ?),

@@ -27,7 +27,14 @@ Entries = NDArray[np.void]
 
 ABSOLUTE, NOTICE, ROW, ASKS, OPENS = 1, 2, 4, 8, 16
 """The flags. A row is a table's or a note's. A message opens a sitting if it is the first after a long silence."""
-FLAGS_SQL = f"absolute + (kind = 'system') * {NOTICE} + (kind = 'entry') * {ROW}"
+COLUMNS = (
+    "text",
+    f"coalesce(time, {NO_TIME})",
+    "sender",
+    "thread",
+    f"coalesce(reply_to, 0) << 8 | absolute | (kind = 'system') * {NOTICE} | (kind = 'entry') * {ROW}",
+)
+"""What a draft takes of each record, in SQL."""
 
 _HOUR = 3600 * 10**6
 _SILENCE = 6 * _HOUR
@@ -41,23 +48,34 @@ class Draft:
     def __init__(self) -> None:
         self._senders: dict[str | None, int] = defaultdict(count().__next__)
         self._threads: dict[str | None, int] = defaultdict(count().__next__)
+        self._called: dict[str, int] = {}
+        self._name_starts: set[str] = set()
         self._entries = [np.empty(0, ENTRY)]
         self._replies = [np.empty(0, np.int64)]
         self._addressees = [np.empty(0, np.int32)]
 
-    def add(self, texts: Sequence[str], lengths: Numbers, *columns: Sequence[Any]) -> None:
-        ids, times, senders, threads, replies, flags = columns
-        entries = np.zeros(len(ids), ENTRY)
-        entries["id"], entries["time"], entries["flags"] = ids, times, flags
+    def add(self, ids: Numbers, lengths: Numbers, *columns: Sequence[Any]) -> None:
+        texts, times, senders, threads, replies_and_flags = columns
+        entries, both = np.zeros(len(ids), ENTRY), np.array(replies_and_flags, np.int64)
+        entries["id"], entries["time"], entries["flags"] = ids, times, both & 255
         entries["sender"] = list(map(self._senders.__getitem__, senders))
-        entries["thread"] = list(map(self._threads.__getitem__, threads))
+        entries["thread"] = list(map(self._threads.__getitem__, threads)) if any(threads) else self._threads[None]
         entries["length"] = np.minimum(lengths, 2**16 - 1)
         entries["flags"][["?" in text or "？" in text or "؟" in text for text in texts]] |= ASKS
         self._entries.append(entries)
-        self._replies.append(np.array(replies, np.int64))
-        # In a crowded channel, people answer by starting with a name.
-        known = self._senders.get
-        self._addressees.append(np.array([known(text.partition(" ")[0].strip("@:,"), -1) for text in texts], np.int32))
+        self._replies.append(both >> 8)
+        self._addressees.append(self._addressed(texts, senders))
+
+    def _addressed(self, texts: Sequence[str], senders: Sequence[str | None]) -> NDArray[np.int32]:
+        """In a crowded channel, people answer by starting with a name."""
+        for sender in filter(None, dict.fromkeys(senders)):
+            name = sender.partition(" ")[0]
+            self._called[name] = self._senders[sender]
+            self._name_starts |= {name[:2], f"@{name[:1]}"}
+        addressees, starts = np.full(len(texts), -1, np.int32), self._name_starts
+        likely = [at for at, text in enumerate(texts) if text[:2] in starts]
+        addressees[likely] = [self._called.get(texts[at][:80].partition(" ")[0].strip("@:,"), -1) for at in likely]
+        return addressees
 
     def finished(self) -> tuple[Entries, list[str | None], list[str | None]]:
         """The entries, and the senders and threads that their numbers stand for."""

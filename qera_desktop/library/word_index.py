@@ -13,7 +13,7 @@ from qera_desktop.library.outline import ABSOLUTE, ENTRY, NOTICE
 from qera_desktop.library.sql import day_edges
 from qera_desktop.library.staging import NO_TIME, Numbers
 
-OFFSET_BITS = 14
+OFFSET_BITS = 12
 """A place is a record's slot, shifted by this, plus the number of words before this one in the record."""
 LONGEST_WORD = 64
 

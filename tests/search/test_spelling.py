@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qera_desktop.library import indexing
+from qera_desktop.library import indexing, lexicon
 from qera_desktop.library.intake import intake
 from qera_desktop.library.spelling import fold, word_spans, words
 from qera_desktop.library.staging import NewRecord, NewSource
@@ -61,6 +61,11 @@ def test_an_unspaced_word_comes_before_its_scattered_letters(chat, texts):
     assert texts("东京")[0] == "我们下个星期一起去东京看朋友吧"
 
 
+def test_the_end_of_a_very_long_message_belongs_to_it(chat, search):
+    chat(f"Ana: {'la ' * 5000}finale", "20/01/2025", "Bo: ok", "Ana: good")
+    assert [hit.record.sender for hit in search.hits("finale")] == ["Ana"]
+
+
 def test_only_while_typing_may_the_last_word_be_unfinished(chat, texts):
     chat("Ana: the passport is ready", "20/01/2025", "Bo: I was running")
     assert texts("pas") == texts("pas ", typing=True) == []
@@ -85,10 +90,11 @@ def test_spans_name_the_same_words(text):
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
-@given(st.lists(st.text() | st.text("ab é猫ก\0.,"), min_size=1, max_size=60))
+@given(st.lists(st.text() | st.text("ab é猫ก\0.,") | st.integers(6, 18).map("a".__mul__), min_size=1, max_size=60))
 def test_the_index_holds_each_word_at_its_place(library, monkeypatch, messages):
-    monkeypatch.setattr("qera_desktop.library.staging._BATCH", 1)
-    monkeypatch.setattr(indexing, "_PART_RECORDS", 1)
+    monkeypatch.setattr(lexicon, "_TABLE_BITS", 2)
+    monkeypatch.setattr(indexing, "_BATCH_BYTES", 100)
+    monkeypatch.setattr(indexing, "_PART_WORDS", 20)
     with intake(library, Event()) as taking:
         taking.add(NewSource("n", "test", "chat", map(NewRecord, messages), identity=str(len(library.sources()))))
         [stored] = taking.commit(assumed=False)
