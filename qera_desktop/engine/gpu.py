@@ -2,14 +2,13 @@
 
 import ctypes
 import os
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import llama_cpp
 from llama_cpp._ctypes_extensions import load_shared_library
 
+from qera_desktop.engine.start import LIBRARIES
+
 _BACK_ENDS = {"cuda": "CUDA", "metal": "Metal", "vulkan": "Vulkan", "hip": "ROCm", "sycl": "SYCL"}
-_LIBRARIES: Path = llama_cpp.llama_cpp._base_path
 _DEDICATED, _INTEGRATED = 1, 2
 
 
@@ -20,7 +19,7 @@ class Device(NamedTuple):
 
 def back_end() -> str:
     """Its name, or nothing for a CPU build. It goes by the build's files, because asking a driver can crash."""
-    return next((name for key, name in _BACK_ENDS.items() if any(_LIBRARIES.glob(f"*ggml-{key}.*"))), "")
+    return next((name for key, name in _BACK_ENDS.items() if any(LIBRARIES.glob(f"*ggml-{key}.*"))), "")
 
 
 def hide_devices() -> None:
@@ -41,6 +40,6 @@ def devices() -> list[Device]:
 
 
 def _call(library: str, name: str, result: Any, *arguments: Any) -> Any:
-    function = load_shared_library(library, _LIBRARIES)[f"ggml_backend_dev_{name}"]
+    function = load_shared_library(library, LIBRARIES)[f"ggml_backend_dev_{name}"]
     function.restype = result
     return function(*arguments)

@@ -9,15 +9,9 @@ import llama_cpp
 
 from qera_desktop.engine import gpu, machine
 from qera_desktop.engine.settings import Settings, Shape
+from qera_desktop.engine.start import NO_DEVICES, start_llama
 from qera_desktop.engine.wire import BackEndError
 from qera_desktop.errors import ModelError, Stopped
-
-_NO_DEVICES = (ctypes.c_void_p * 1)()
-
-
-@llama_cpp.llama_log_callback  # type: ignore[untyped-decorator]
-def _silent(level: int, text: bytes, data: object) -> None:
-    """llama.cpp's log can hold prompt text."""
 
 
 class Weights:
@@ -27,8 +21,7 @@ class Weights:
         except OSError as error:
             raise ModelError(f"{path} could not be opened: {error.strerror}. Choose another model.") from error
         self._path, self._stop = path, stop
-        llama_cpp.llama_log_set(_silent, None)
-        llama_cpp.llama_backend_init()
+        start_llama()
         back_end = gpu.back_end() if use_gpu else ""
         devices = gpu.devices() if back_end else []
         layers = self._layers_that_fit(devices) if devices else 0
@@ -60,7 +53,7 @@ class Weights:
         settings.n_gpu_layers = gpu_layers
         if not gpu_layers:
             # llama.cpp would still send large batches to any device that it knows.
-            settings.devices = ctypes.addressof(_NO_DEVICES)
+            settings.devices = ctypes.addressof(NO_DEVICES)
         settings.progress_callback = llama_cpp.llama_progress_callback(lambda fraction, data: not self._stop.is_set())
         for name, value in changes.items():
             setattr(settings, name, value)

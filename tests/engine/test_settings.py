@@ -86,7 +86,7 @@ def test_as_many_layers_go_to_the_gpu_as_fit_beside_a_full_window(monkeypatch, g
     ],
 )
 def test_the_back_end_is_known_by_its_library(tmp_path, monkeypatch, library, name):
-    monkeypatch.setattr(gpu, "_LIBRARIES", lay_out(tmp_path, {library: ""}))
+    monkeypatch.setattr(gpu, "LIBRARIES", lay_out(tmp_path, {library: ""}))
     assert gpu.back_end() == name
 
 
