@@ -1,0 +1,21 @@
+"""The bundle's program: the window, the `qera` command and the model's process."""
+
+import os
+import sys
+
+# PyInstaller points the loader at the bundle's libraries. A browser that opens a link must not get those.
+if sys.platform == "linux":
+    os.environ.pop("LD_LIBRARY_PATH", None)
+    if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = original
+# So the model's process has to point the loader there anew.
+os.environ["PYINSTALLER_RESET_ENVIRONMENT"] = "1"
+
+if __name__ == "__main__":
+    from qera_desktop.engine.worker import serve_if_asked
+
+    serve_if_asked()
+
+    from qera_desktop.cli import main
+
+    main()
