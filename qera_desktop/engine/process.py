@@ -14,6 +14,7 @@ from threading import Lock, Thread
 import msgspec
 from msgspec.structs import replace
 
+from qera_desktop.engine.elsewhere import readable_name
 from qera_desktop.engine.model import Prompt, Scored, Usage, Watch, Written
 from qera_desktop.engine.snapshots import last_forgotten
 from qera_desktop.engine.wire import WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
@@ -102,7 +103,7 @@ class ModelProcess:
 
     @property
     def name(self) -> str:
-        return self.path.stem
+        return readable_name(self.path)
 
     @property
     def notices(self) -> tuple[str, ...]:
