@@ -42,7 +42,7 @@ def examples(assistant: Assistant, questions: list[Question], meaning: Meaning |
         query = read_query(db, index, Senders(index, People()), allowed, question.text, typing=False)
         if meaning:
             (vectors := Vectors(index)).catch_up(db)
-            likeness = Likeness(vectors, meaning.directions([query.subject])[0])
+            likeness = Likeness(vectors, meaning.direction(query.subject))
         slots = candidates(index, query, likeness, allowed, 50)
         records = assistant.library.get(index.entries["id"][slots].tolist())
         signs = indexed_signs(index, query, slots) | written_signs(query, [record.text for record in records])

@@ -144,3 +144,10 @@ def vectors(db: Database) -> None:
         )"""
     )
     db.execute("CREATE INDEX vectors_by_source ON vectors (source)")
+
+
+@migrations()
+def shorter_offsets(db: Database) -> None:
+    # Any change to the word index's form or spelling takes a migration like this. Opening the library builds it again.
+    db.execute("DELETE FROM words")
+    db.execute("DELETE FROM outlines")

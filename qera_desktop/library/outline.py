@@ -61,10 +61,13 @@ class Draft:
         entries["sender"] = list(map(self._senders.__getitem__, senders))
         entries["thread"] = list(map(self._threads.__getitem__, threads)) if any(threads) else self._threads[None]
         entries["length"] = np.minimum(lengths, 2**16 - 1)
-        entries["flags"][["?" in text or "？" in text or "؟" in text for text in texts]] |= ASKS
         self._entries.append(entries)
         self._replies.append(both >> 8)
-        self._addressees.append(self._addressed(texts, senders))
+        if (entries["flags"] & ROW).all():
+            self._addressees.append(np.full(len(ids), -1, np.int32))
+        else:
+            entries["flags"][["?" in text or "？" in text or "؟" in text for text in texts]] |= ASKS
+            self._addressees.append(self._addressed(texts, senders))
 
     def _addressed(self, texts: Sequence[str], senders: Sequence[str | None]) -> NDArray[np.int32]:
         """In a crowded channel, people answer by starting with a name."""

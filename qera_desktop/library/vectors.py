@@ -70,12 +70,12 @@ class Vectors:
         return np.ascontiguousarray(self._lanes[:, slots].T).view(np.uint8)
 
     def agreement(self, bits: Bits) -> NDArray[np.uint16]:
-        """For every slot, in how many dimensions it agrees with these. It is 0 without a vector."""
+        """For every slot, in how many of its first dimensions it agrees with these. It is 0 without a vector."""
         agreeing = np.zeros(len(self.known), np.uint16)
         # In pieces that stay in the processor's cache.
         for start in range(0, len(agreeing), 2**15):
             piece = agreeing[start : start + 2**15]
-            for lane, opposite in zip(self._lanes[:, start : start + 2**15], ~bits.view(np.uint64), strict=True):
+            for lane, opposite in zip(self._lanes[:, start : start + 2**15], ~bits.view(np.uint64), strict=False):
                 piece += np.bitwise_count(lane ^ opposite)
         agreeing *= self.known
         return agreeing

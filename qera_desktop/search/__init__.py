@@ -107,5 +107,5 @@ class Search:
         vectors.catch_up(db)
         # `index` reports a model that cannot be run. A search goes on with words.
         with suppress(ModelError, Stopped):
-            return Likeness(vectors, self._meaning.directions([query.subject])[0]) if vectors.known.any() else None
+            return Likeness(vectors, self._meaning.direction(query.subject)) if vectors.known.any() else None
         return None

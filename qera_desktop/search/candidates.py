@@ -13,6 +13,8 @@ _SEEDS = 200
 _AROUND_SEEDS = 1200
 _FURTHEST = 20
 _NEIGHBOUR, _PHRASE, _NAMED = 0.3, 0.5, 1.6
+_ALIKE, _ALIKE_WITHOUT_A_WORD = 2.5, 4.5
+"""Something is always nearest. Where no word is found either, it must be near indeed to be a hit."""
 
 
 def candidates(index: WordIndex, query: Query, likeness: Likeness | None, allowed: Filter, limit: int) -> Numbers:
@@ -28,7 +30,9 @@ def candidates(index: WordIndex, query: Query, likeness: Likeness | None, allowe
         index.replies_to(seeds)[:_AROUND_SEEDS],
         _of_the_days(index, query, allowed),
     ]
-    slots = np.sort(np.concatenate([*found, likeness.nearest(allowed)] if likeness else found))
+    if likeness:
+        found.append(likeness.nearest(allowed, _ALIKE if len(seeds) else _ALIKE_WITHOUT_A_WORD))
+    slots = np.sort(np.concatenate(found))
     slots = slots[np.diff(slots, prepend=-1) > 0]
     return np.compress(allowed.admits(slots), slots)
 

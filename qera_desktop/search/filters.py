@@ -11,6 +11,7 @@ class Filter:
     def __init__(self, index: WordIndex, scope: Scope, senders: Mask | None) -> None:
         self._index, self._scope, self.senders = index, scope, senders
         self.narrows = scope.is_narrowed
+        self.leaves_out_any = self.narrows or senders is not None
         self._threads = None
         if scope.threads is not None:
             self._threads = np.array([thread in scope.threads for thread in index.threads], bool)

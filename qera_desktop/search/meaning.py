@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from threading import Event, Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from qera_desktop.library.word_index import WordIndex, editions
 if TYPE_CHECKING:
     from qera_desktop.engine.encoder import Encoder
 
+Vector = NDArray[np.float32]
+
 LARGEST_TABLE = 20_000
 """In rows. A longer one holds measurements rather than words, and is left out."""
 _BATCH = 64
@@ -26,21 +28,31 @@ _PLAIN_TEXTS = """Thanks, that sounds great!|I don't know yet|We went there last
 Can you send it to me?|What happened?|She said it costs too much|See you tomorrow at work|It doesn't work, any ideas?
 How is the family?|I have been so busy lately.|ok|I love this one, it means a lot to me|Where should we eat?
 They won the game|Ich komme später|¿Qué tal el viaje?|Il fait beau|Давай завтра|我到家了|お疲れさま"""
+# Short texts are alike for being short, which a short query must not take for likeness in meaning.
+_EMPTY_TEXTS = ("ok", "yes", "same", "haha", "no", "thanks", "hi", "asdf", "xkq zv", "user123: yep")
+
+
+class _Loaded(NamedTuple):
+    encoder: "Encoder"
+    centre: Vector
+    emptiness: Vector
 
 
 class Meaning:
     def __init__(self, library: Library, models: Shelf) -> None:
         self._library, self._models = library, models
-        self._loaded: tuple[Encoder, NDArray[np.float32]] | None = None
+        self._loaded: _Loaded | None = None
         self._lock = Lock()
 
     @property
     def is_available(self) -> bool:
         return self._loaded is not None or self._model_file() is not None
 
-    def directions(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        encoder, centre = self._load()
-        return encoder.encode(texts) - centre
+    def direction(self, query: str) -> Vector:
+        """Where the records that it is about lie, from the centre."""
+        [direction], emptiness = self._from_centre([query]), self._load().emptiness
+        sought: Vector = direction - (direction @ emptiness) * emptiness
+        return sought
 
     def backlog(self) -> int:
         return sum(len(keys) for _, keys in self._missing())
@@ -55,7 +67,7 @@ class Meaning:
                 batch = keys[max(0, end - _BATCH) : end]
                 texts = {record.id: record.text for record in self._library.get((batch >> 16).tolist())}
                 rows = {text: row for row, text in enumerate(dict.fromkeys(texts.values()))}
-                bits = np.packbits(self.directions(list(rows)) > 0, axis=1)[[rows[text] for text in texts.values()]]
+                bits = np.packbits(self._from_centre(list(rows)) > 0, axis=1)[[rows[text] for text in texts.values()]]
                 with self._library.writing(stop) as db:
                     save_vectors(db, source, batch[np.isin(batch >> 16, list(texts))], bits)
                 on_progress(done := done + len(batch), total)
@@ -63,8 +75,12 @@ class Meaning:
     def close(self) -> None:
         with self._lock:
             if self._loaded:
-                self._loaded[0].close()
+                self._loaded.encoder.close()
             self._loaded = None
+
+    def _from_centre(self, texts: Sequence[str]) -> Vector:
+        loaded = self._load()
+        return loaded.encoder.encode(texts) - loaded.centre
 
     def _missing(self) -> Iterator[tuple[int, Numbers]]:
         """Each source's records without a vector, the smallest source first."""
@@ -80,7 +96,7 @@ class Meaning:
     def _model_file(self) -> Path | None:
         return next((entry.path for entry in self._models.all(found=False) if entry.use == "search"), None)
 
-    def _load(self) -> tuple["Encoder", NDArray[np.float32]]:
+    def _load(self) -> _Loaded:
         from qera_desktop.engine.encoder import Encoder
 
         with self._lock:
@@ -88,5 +104,7 @@ class Meaning:
                 if (path := self._model_file()) is None:  # It has just been deleted.
                     raise Stopped
                 encoder = Encoder(path)
-                self._loaded = encoder, encoder.encode(_PLAIN_TEXTS.replace("|", "\n").splitlines()).mean(axis=0)
+                centre = encoder.encode(_PLAIN_TEXTS.replace("|", "\n").splitlines()).mean(axis=0)
+                emptiness = encoder.encode(_EMPTY_TEXTS).mean(axis=0) - centre
+                self._loaded = _Loaded(encoder, centre, emptiness / np.linalg.norm(emptiness))
             return self._loaded

@@ -29,7 +29,7 @@ FITTED = {
     "tells a number": 0.86,
     "ends in a statement": 0.41,
     "meaning": 0.06,
-    "meaning of missing words": 0.62,
+    "meaning of missing words": 0.63,
     "meaning nearby": 0.24,
 }
 """As printed by benchmarks/search_weights.py."""
