@@ -10,14 +10,14 @@ from qera_desktop.library.tallies import describe_window
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.citations import cited, keep_valid_citations
+from qera_desktop.pipeline.citations import cited, keep_valid_citations, without_citations
 from qera_desktop.pipeline.cues import SAYING, WHEN, topics
 from qera_desktop.pipeline.filter import Plan
 from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.reading import NOT_FOUND, Reading
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.pipeline.statement import as_facts
-from qera_desktop.pipeline.words import one_line, words
+from qera_desktop.pipeline.words import one_line, sentences, words
 
 NOTHING_FOUND = "I could not find this in the sources."
 NOT_IN_WHAT_WAS_READ = "I could not find this in the part of the sources that I read."
@@ -46,7 +46,7 @@ def write_draft(
     material = reading.material
     found: dict[int, float] = {}
     for need in plan.needs:
-        found |= leads.by_words(material, " ".join([need.question, *need.terms]), 8 if need.kind == "enumerate" else 4)
+        found |= leads.for_need(material, need)
     timed = _may_ask_when_it_was_sent(question)
     lines = [
         f"{material.body(n)[:_LEAD_LENGTH]}{material.sent(n) * timed} [{n}]"
@@ -107,7 +107,7 @@ def _guidance(plan: Plan, question: str) -> Iterator[str]:
     for need in plan.needs:
         if not topics(need.question) <= topics(question):
             yield f"Find out: {one_line(need.question)}"
-        elif need.kind == "enumerate":
+        elif need.kind == "enumerate" and not need.broad:
             yield "Leave out no item that qualifies."
 
 
@@ -123,12 +123,20 @@ def _demands(requirement: Requirement) -> Iterator[str]:
 
 
 def _without_repeats(text: str) -> str:
-    """A reply that was stopped for going round in circles keeps each of its lines once."""
+    """A reply that was stopped for going round in circles keeps each of its lines and sentences once."""
     seen: set[str] = set()
+
+    def is_new(part: str) -> bool:
+        said = re.sub(r"^\W*\d*\W*", "", without_citations(part))
+        new = not said or not any(earlier.startswith(said) for earlier in seen)
+        seen.add(said)
+        return new
+
     kept = []
     for line in text.splitlines():
-        said = re.sub(r"^\W*\d*\W*", "", line)
-        if not said or not any(earlier.startswith(said) for earlier in seen):
-            kept.append(line)
-        seen.add(said)
+        spans = sentences(line)
+        if len(spans) < 4:
+            kept += [line] * is_new(line)
+        else:
+            kept.append(line[: spans[0][0]] + " ".join(filter(is_new, (line[start:end] for start, end in spans))))
     return "\n".join(kept).strip()

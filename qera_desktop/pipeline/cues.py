@@ -75,6 +75,13 @@ SAYING = Cue(
     tell told text texted announce announced share shared timeline dijo escribió envió mencionó mensaje gesagt
     geschrieben geschickt erwähnt schrieb sagte nachricht dit écrit envoyé mentionné"""
 )
+OVERVIEW = Cue(
+    """summarise summarize summary recap overview rundown catch miss missed happen happened timeline events order chat
+    group messages conversation last past recent recently today yesterday day days week weeks month year give write
+    main topic topics key important highlights news new gist talk talked talking discuss discussed discussing
+    resume resumen perdí pasó semana mes fasse zusammen zusammenfassung verpasst passiert woche monat résumé raté
+    passé semaine mois"""
+)
 CORRECTION = Cue(
     """actually correction corrected change changed changes now instead moved moving move update updated new reset sorry
     wrong meant scrap cancel cancelled canceled after_all no_longer turns_out switched swapped pushed postponed slips

@@ -67,7 +67,9 @@ def filter_plan(requirements: Sequence[Requirement], needs: Sequence[Need], said
     filtered = (_filter_need(need, kept, said, keep) for need in needs)
     distinct = {(need.question.casefold(), need.serves): need for need in filtered if need}
     complete = list(_with_missing_needs(kept, list(distinct.values())))
-    return Plan(tuple(kept), tuple(replace(need, id=id) for id, need in enumerate(complete, 1)), tuple(removed))
+    broad = {requirement.id for requirement in kept if requirement.kind in ("summary", "timeline")}
+    numbered = (replace(need, id=id, broad=need.serves[0] in broad) for id, need in enumerate(complete, 1))
+    return Plan(tuple(kept), tuple(numbered), tuple(removed))
 
 
 def not_said(phrase: str, said: Said) -> str | None:

@@ -95,7 +95,7 @@ def _records(
     if need.kind == "count":
         return []  # One record may hold several items, so the model names each.
     question = " ".join([need.question, *need.terms])
-    matches = leads.by_words(material, question, 8 if need.kind == "enumerate" else 4)
+    matches = leads.for_need(material, need)
     hints = {number: 6 * score - 3 for number, score in matches.items()}
     drawn_on = leads.behind(material, draft, question)
     for number in drawn_on:

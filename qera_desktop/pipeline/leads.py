@@ -1,9 +1,10 @@
 """The records worth the model's second look. They guide it, and never bound what it may find."""
 
 from qera_desktop.pipeline.citations import cited, without_citations
-from qera_desktop.pipeline.cues import CORRECTION, topics
+from qera_desktop.pipeline.cues import CORRECTION, OVERVIEW, topics
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.numbers.phrases import likely_languages
+from qera_desktop.pipeline.results import Need
 from qera_desktop.pipeline.values import values_in
 from qera_desktop.pipeline.words import sentences, words
 
@@ -12,6 +13,26 @@ _TELLING = 0.5
 _WEAKEST = 0.4
 _ASIDE = 0.35
 _FOLLOW_UPS = 3
+
+
+def for_need(material: Material, need: Need) -> dict[int, float]:
+    question = " ".join([need.question, *need.terms])
+    if not need.broad:
+        return by_words(material, question, 8 if need.kind == "enumerate" else 4)
+    # "What did I miss last week?" is about neither missing nor weeks.
+    subject = " ".join(token.word for token in words(question) if token.word not in OVERVIEW)
+    return dict.fromkeys(most_telling(material, 10), 0.4) | by_words(material, subject, 6)
+
+
+def most_telling(material: Material, most: int) -> list[int]:
+    """The records with the most words and figures that no others have."""
+
+    def weight(number: int) -> float:
+        rare = sorted((material.rarity[word] ** 2 for word in material.topics[number]), reverse=True)
+        return sum(rare[:8]) + 1.5 * any(map(str.isdigit, material.records[number].text))
+
+    spoken = [number for number, record in material.records.items() if record.kind != "system"]
+    return sorted(sorted(spoken, key=weight, reverse=True)[: min(most, len(spoken) // 3 + 1)])
 
 
 def by_words(material: Material, question: str, most: int) -> dict[int, float]:

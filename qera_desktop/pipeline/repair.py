@@ -18,6 +18,7 @@ from qera_desktop.pipeline.values import values_in
 from qera_desktop.pipeline.words import LIST_MARKER, one_line, sentences, words
 
 _LONGEST_EDIT = 400
+_SURROUNDINGS = 160
 
 
 class Repairer:
@@ -112,9 +113,8 @@ class Repairer:
         material, fact = self._reading.material, flaw.quotes[0]
         matches = material.topics[fact.record] & topics(self._question) - topics(" ".join(material.people))
         corrects = CORRECTION.found_in(material.records[fact.record].text)
-        if not self._agrees(
-            "missing", flaw, "Does this item belong in the reply?", 1 if matches and not corrects else -3
-        ):
+        likely = matches and not corrects and fact.record not in material.aside
+        if not self._agrees("missing", flaw, "Does this item belong in the reply?", 1 if likely else -3):
             return False
         if has_format(self.draft.text, "table"):
             prompt = self._reading.prompt("repair.row", f"{self._case(flaw)}\nWrite only the table's missing row.", "|")
@@ -161,8 +161,12 @@ class Repairer:
     def _case(self, flaw: Flaw) -> str:
         facts = "".join(f'{quote.record} "{quoted(quote, self._reading.material)}"\n' for quote in flaw.quotes)
         sentence = f"\nThe sentence at fault: {flaw.sentence}" if flaw.sentence not in ("", self.draft.text) else ""
+        # Each flaw's call reads the reply anew, so of a long one it gets only the sentence's surroundings.
+        reply, at = self.draft.text, self.draft.text.find(flaw.sentence)
+        if sentence and len(reply) > len(flaw.sentence) + 3 * _SURROUNDINGS:
+            reply = f"…{reply[max(0, at - _SURROUNDINGS) : at + len(flaw.sentence) + _SURROUNDINGS]}…"
         return (
-            f"Question: {one_line(self._question)}\nReply: {self.draft.text}{sentence}\nProblem: {flaw.reason}\n"
+            f"Question: {one_line(self._question)}\nReply: {reply}{sentence}\nProblem: {flaw.reason}\n"
             f"Checked facts:\n{facts or 'none'}"
         ).strip()
 

@@ -48,6 +48,7 @@ def parts(turn: str) -> list[str]:
             joins = joint.word in AND and following.word in QUESTION_WORD
             # "Where and when do we meet?" is one question, and so is "Who paid, and when?"
             # Nor can "how many runs and how many swims in May?" lose the month from its first half.
+            joins &= not any(token.word in QUESTION_WORD for token in words(sentence[: joint.start])[-1:])
             stub = HOW_MANY.match(sentence, begun) and len(words(sentence[begun : joint.start])) < 4
             if (
                 joins

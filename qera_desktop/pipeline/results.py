@@ -67,6 +67,8 @@ class Need(Struct, frozen=True, kw_only=True):
     terms: tuple[str, ...] = ()
     """Where to look: people and words that narrow the need."""
     window: Window | None = None
+    broad: bool = False
+    """It is for a summary or a timeline, so whatever happened may bear on it."""
     complete: bool = True
     """False where its findings reached their bound or were cut off."""
 

@@ -3,18 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QShortcut
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
 from qera_desktop.library.likeness import as_typed, phone_number
 from qera_desktop.library.people import Person, Roster, Suggestion
 from qera_desktop.phrases import counted
+from qera_desktop.ui.appearance import appearance
 from qera_desktop.ui.dialogs import Dialog, ask_name, tell
-from qera_desktop.ui.layouts import card, centered, column, frame, row
-from qera_desktop.ui.parts import ENTER_KEYS, Line, Text, bar, button, icon_button, set_active
+from qera_desktop.ui.keyboard import tab_through
+from qera_desktop.ui.layouts import card, centered, column, row
+from qera_desktop.ui.parts import Line, SearchField, Text, bar, button, icon_button
 from qera_desktop.ui.text_table import TextTable
 from qera_desktop.ui.wording import shortened
 from qera_desktop.ui.work import Job, Work
@@ -41,12 +43,9 @@ class PeoplePage(QWidget):
         self._suggested: list[Suggestion] = []
         self._changing = False
 
-        self.filter = QLineEdit(placeholderText="Filter by name, number or source", frame=False)
-        self.filter.setAccessibleName("Filter people")
-        self.filter.setStyleSheet("background: transparent")
+        self.filter = SearchField("Filter people", "Filter by name, number or source")
         self.filter.textChanged.connect(lambda: self._show(self._selected_names()))
-        self.filter.installEventFilter(self)
-        self._filter_box = frame(row(self.filter, margins=(10, 5, 10, 5)), "composer")
+        self.filter.entered.connect(self._go_to_first_match)
 
         self.people = TextTable(
             "People. Ctrl+Space adds one to the selection", "Name", "Also writes as", "Sources", "Messages", numbers=3
@@ -66,32 +65,25 @@ class PeoplePage(QWidget):
         self._suggestions_card.hide()
 
         actions = row(self._me, self._join, self._separate, self._rename, None)
-        items = (Text(_ABOUT, "muted"), self._filter_box, self.people, self._status, actions, self._suggestions_card)
+        items = (Text(_ABOUT, "muted"), self.filter, self.people, self._status, actions, self._suggestions_card)
         page = column(*items, spacing=10, margins=20)
         page.setStretchFactor(self.people, 1)
         back = icon_button("back", "Back to the conversation", self.closed.emit)
         self.setLayout(column(bar(back, Line("People", "strong"), None), centered(page, 860), spacing=0))
         self.setFocusProxy(self.filter)
-        order = (back, self.filter, self.people, self._me, self._join, self._separate, self._rename, self.suggestions)
-        for one, following in zip(order, (*order[1:], self._take), strict=True):
-            self.setTabOrder(one, following)
+        buttons = self._me, self._join, self._separate, self._rename
+        tab_through(back, self.filter, self.people, *buttons, self.suggestions, self._take)
+        appearance().zoomed.connect(self._show_suggestions)
         QShortcut(Qt.Key.Key_F2, self.people, self._rename.click, context=Qt.ShortcutContext.WidgetShortcut)
         self._offer()
 
     def refresh(self) -> None:
         self._load(None)
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.FocusIn, QEvent.Type.FocusOut):
-            set_active(self._filter_box, event.type() == QEvent.Type.FocusIn)
-        leaves = isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Down, *ENTER_KEYS)
-        if leaves and event.type() == QEvent.Type.KeyPress and self._shown:
-            self._go_to_first_match()
-            return True
-        return False
-
     def _go_to_first_match(self) -> None:
         """It joins the selection, so that two names are joined by filtering for one and then the other."""
+        if not self._shown:
+            return
         chosen = self._selected_names()
         at = next((at for at, person in enumerate(self._shown) if person.name not in chosen), 0)
         flags = QItemSelectionModel.SelectionFlag

@@ -60,7 +60,13 @@ _FIRST, _LAST = (
     r"\b(first|earliest|start\w*|beg[ia]n|initial)\b",
     r"\b(last(?! (week|month|year))|latest|recent\w*|current\w*|final|now)\b",
 )
-_NAMED: dict[Intent, str] = {"difference": r"\b(difference|gap) (in|between)\b", "count": r"\b(my|our|the) \w+ count\b"}
+_NAMED: dict[Intent, str] = {
+    "difference": r"\b(difference|gap) (in|between)\b",
+    "count": r"\b(my|our|the) \w+ count\b",
+    "summary": r"^(?!wh[eo]|how).*\b(summar\w+|recap|tl;?dr|gist|catch me up|did i miss|resum\w+|résum\w+|zusammenfass\w*)\b",
+    "timeline": r"\b(timeline|chronolog\w+|cronolog\w+)\b",
+    "write": r"^(please |can you |could you )?(write|draft|compose) (me |us )?(an?|the|some)\b",
+}
 # In English, each of these figures is hardly ever asked for without one of its words.
 _SIGNS: dict[Intent, str] = {
     "mean": r"\b(av[eg]\w*|mean|typical\w*|usual\w*|normal\w*|per|tend)\b",

@@ -13,11 +13,12 @@ from qera_desktop.library.tallies.query import Window
 from qera_desktop.library.tallies.wording import describe_day
 from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.cues import OVERVIEW, topics
 from qera_desktop.pipeline.filter import Plan
 from qera_desktop.pipeline.material import Key, Material, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.request import Request
-from qera_desktop.pipeline.results import Coverage, Need, Noun, Way
+from qera_desktop.pipeline.results import Coverage, Need, Noun, Requirement, Way
 from qera_desktop.pipeline.ways.dates import Calendar, within
 from qera_desktop.pipeline.ways.gathering import Gathering
 from qera_desktop.pipeline.ways.overview import overview
@@ -25,6 +26,7 @@ from qera_desktop.pipeline.ways.pieces import pieces
 from qera_desktop.pipeline.ways.room import Room
 from qera_desktop.pipeline.ways.searches import Sought, leaned_on, searches_for
 from qera_desktop.pipeline.ways.sweep import Sweep, seconds_for
+from qera_desktop.pipeline.words import blanked_spans
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
 
@@ -124,14 +126,14 @@ class Choice:
         return material if self._room.holds(material) else None
 
     def _parts(self, plan: Plan, on_window: Callable[[], None]) -> Material:
-        by_date = {requirement.id for requirement in plan.requirements if requirement.kind in _READ_BY_DATE}
+        with self._calls.stage("gather"):
+            turns = leaned_on(self._calls, self._request) if plan.needs else len(self._request.earlier[-1:])
+        before = [turn.question for turn in self._request.earlier[len(self._request.earlier) - turns :]]
+        by_date = {r.id for r in plan.requirements if r.kind in _READ_BY_DATE or self._has_no_subject(r, before)}
         noted = [need for need in plan.needs if by_date & set(need.serves)]
         sought = [need for need in plan.needs if need not in noted]
         if not plan.needs:
             sought = [Need(id=0, kind="lookup", question=self._request.question, serves=())]
-        with self._calls.stage("gather"):
-            turns = leaned_on(self._calls, self._request) if plan.needs else len(self._request.earlier[-1:])
-        before = [turn.question for turn in self._request.earlier[len(self._request.earlier) - turns :]]
         records: list[Piece] = []
         if noted:
             days = self._days(plan, by_date, before)
@@ -150,6 +152,11 @@ class Choice:
         if sought:
             records += self._sought(sought, before, on_window)
         return self._fitted(records)
+
+    def _has_no_subject(self, requirement: Requirement, before: Sequence[str]) -> bool:
+        """As in "what happened in April?", whatever kind of request the model took it for."""
+        said = " ".join(blanked_spans(text, self._calendar.spans(text)) for text in (*before, requirement.words))
+        return requirement.kind != "rule" and not topics(said) - OVERVIEW.stems
 
     def _days(self, plan: Plan, by_date: set[int], before: Sequence[str]) -> Window | None:
         asked = " ".join(requirement.words for requirement in plan.requirements if requirement.id in by_date)

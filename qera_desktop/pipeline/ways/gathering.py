@@ -39,6 +39,7 @@ class Gathering:
         self._records: dict[int, Record] = {}
         self._worth: dict[int, float] = defaultdict(float)
         self._matches: dict[int, float] = {}
+        self._dated: set[Scope] = set()
         self._texts: list[str] = []
 
     def add(self, records: Iterable[Record], worth: float) -> None:
@@ -53,6 +54,7 @@ class Gathering:
     def seek(self, sought: Sought) -> None:
         self._texts.append(sought.text)
         scope = within(self._scope, sought.days)
+        self._dated |= {scope} if sought.days else set()
         hits = self._search.hits(sought.text, scope, _HITS_FOR_A_LIST if sought.many else _HITS, sought.person)
         for hit in hits:
             worth = sought.weight * hit.score / hits[0].score
@@ -79,7 +81,7 @@ class Gathering:
         whole: list[Piece] = []
         subject: set[int] = set()
         room = characters * _WHOLE_SHARE
-        for records in chain(self._small_sources(room), self._circles(room)):
+        for records in chain(self._few_days(room), self._small_sources(room), self._circles(room)):
             if (length := sum(map(length_of, records))) <= room:
                 room -= length
                 whole += (piece for record in records for piece in pieces(record))
@@ -124,6 +126,12 @@ class Gathering:
         for hit in later:
             share = _CORRECTION if CORRECTION.found_in(hit.record.text[:800]) else _SEQUEL
             self.add([hit.record], self._worth[record.id] * share * hit.score / later[0].score)
+
+    def _few_days(self, characters: float) -> Iterator[list[Record]]:
+        """The dates that the question names come whole, where little was written then."""
+        for scope in self._dated:
+            if 0 < self._library.count(scope) * LINE_CHARACTERS <= characters:
+                yield list(self._library.records(scope))
 
     def _small_sources(self, characters: float) -> Iterator[list[Record]]:
         """A small source comes whole: beside a large one its hits rank low, and its answer may be in other words.
