@@ -29,7 +29,7 @@ if sys.platform == "linux":
 found = Analysis(
     [str(here / "launch.py")],
     binaries=[(str(library), "llama_cpp/lib") for library in Path(files("llama_cpp"), "lib").iterdir()],
-    datas=datas + copy_metadata("qera-desktop"),
+    datas=datas + [each for name in contents.WITH_METADATA for each in copy_metadata(name)],
     hiddenimports=[
         *(module for package in contents.WHOLE for module in collect_submodules(package)),
         *contents.compiled_together(),

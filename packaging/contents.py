@@ -12,9 +12,11 @@ from pathlib import Path
 Entry = tuple[str, str, str]
 """As PyInstaller lists a file: its name in the bundle, its source and its kind."""
 
-WHOLE = ("qera_desktop", "chardet", "selectolax", "tzdata")
+WHOLE = ("qera_desktop", "chardet", "dateutil", "filelock", "rich._unicode_data", "selectolax", "shellingham", "tzdata")
 """Packages that import their modules by name, or from compiled code."""
 WITH_DATA = ("qera_desktop", "chardet", "tzdata")
+WITH_METADATA = ("qera-desktop", "llguidance")
+"""These look up their own version."""
 UNUSED_DATA = ["**/*.pyi", "**/py.typed", "**/*.yaml"]
 AS_SOURCE = {
     # An evaluation's fingerprint reads these files.
@@ -24,7 +26,7 @@ AS_SOURCE = {
     "shiboken6": "py",
 }
 UNUSED_MODULES = [
-    *("PySide6.QtNetwork", "PySide6.QtDBus", "PySide6.QtOpenGL"),
+    *("PySide6.QtDBus", "PySide6.QtOpenGL"),
     *("llama_cpp.server", "llama_cpp.mtmd_cpp", "llama_cpp.llava_cpp"),
     *("sqlite_utils.cli", "httpx._main", "requests", "urllib3", "charset_normalizer", "anyio", "pygments"),
     *("PIL", "pip", "setuptools", "pkg_resources", "readline", "curses", "tkinter"),

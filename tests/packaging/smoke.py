@@ -135,8 +135,9 @@ def test_import_ask_and_click_a_quote_in_the_window_then_export(qera, screen, ti
         time.sleep(3)
         screen("xdotool", "key", "Escape", "windowmove", int(id), 0, 0, "windowsize", int(id), 1280, 800)
         screen("xdotool", "windowfocus", "--sync", int(id), "sleep", 1, "key", "ctrl+3")
-        screen("xdotool", "type", f"{example.QUESTION}\n")
-        [conversation] = wait_for(lambda: qera.json("conversations"), 600)
+        screen("xdotool", "type", example.QUESTION)
+        screen("xdotool", "key", "Return")
+        [conversation] = wait_for(lambda: qera.json("conversations"), 300)
         time.sleep(3)
         assert not highlighted()
         # From the panel's foot upwards, until a click meets a quote.

@@ -1,3 +1,4 @@
+import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -54,6 +55,13 @@ def test_elsewhere_the_systems_platform_plugin_stays_with_its_part_of_qt(system,
     monkeypatch.setattr(sys, "platform", system)
 
     assert trimmed({plugin: [Path(used).name], used: [], unused: []}, set()) == {plugin, used}
+
+
+def test_the_product_imports_nothing_that_the_bundle_leaves_out():
+    unused = re.compile(rf"(?m)^\s*(?:from|import) ({'|'.join(contents.UNUSED_MODULES)})\b")
+    sources = (Path(__file__).parents[2] / "qera_desktop").rglob("*.py")
+
+    assert [name for source in sources for name in unused.findall(source.read_text("utf-8"))] == []
 
 
 def test_the_notices_give_the_terms_of_what_is_bundled_and_no_others(tmp_path):
