@@ -7,6 +7,8 @@ from msgspec.structs import replace
 from qera_desktop.engine.catalog import is_try_out
 from qera_desktop.library.tallies.query import Tally, Window
 from qera_desktop.library.tallies.wording import describe_window, listed
+from qera_desktop.phrases import counted as counted
+from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, Evidence, Limit, Repair, Requirement, StageName, Status
 from qera_desktop.records import People, Scope
 
@@ -27,14 +29,6 @@ REMOVED_REQUIREMENTS = "Removed: your words do not ask for it"
 REJECTED_FINDINGS = "Rejected findings"
 DROPPED_TALLIES = "Not computed"
 DRAFT = "The draft, before it was checked"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def dotted(*parts: str | None) -> str:
-    return " · ".join(part for part in parts if part)
 
 
 def with_people(answer: Answer, people: People) -> Answer:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import qera_desktop
+from qera_desktop.cli.completion import conversation_ids
 from qera_desktop.cli.options import AsJson, valid_text
-from qera_desktop.cli.terminal import counted, harmless, one_line, remark, say, say_json, say_table, when
+from qera_desktop.cli.terminal import harmless, one_line, remark, say, say_json, say_table, when
 from qera_desktop.errors import QeraError
+from qera_desktop.phrases import counted
 
 if TYPE_CHECKING:
     from qera_desktop.export import Document
@@ -18,7 +20,12 @@ if TYPE_CHECKING:
 
 app = typer.Typer(rich_markup_mode=None)
 
-_Id = Annotated[int, typer.Argument(metavar="ID", min=1, max=sys.maxsize, help="An ID from `qera conversations`.")]
+_Id = Annotated[
+    int,
+    typer.Argument(
+        metavar="ID", min=1, max=sys.maxsize, autocompletion=conversation_ids, help="An ID from `qera conversations`."
+    ),
+]
 
 
 @app.callback(invoke_without_command=True)

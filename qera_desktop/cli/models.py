@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qera_desktop.cli.completion import model_names
 from qera_desktop.cli.options import AsJson
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(rich_markup_mode=None)
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="A name from `qera models`.")]
+Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=model_names, help="A name from `qera models`.")]
 
 
 def users_shelf() -> "Shelf":
@@ -86,13 +87,18 @@ def list_models(context: typer.Context, as_json: AsJson = False) -> None:
         notes.append("Use a found model where it is with: qera models use NAME")
     say("", *notes)
     if in_use is None and advice:
-        remark(f"No model is in use. Get one with: qera models get {advice.name}")
+        remark("No model is in use. Get one with: qera models get")
 
 
 @app.command()
 def get(
     name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="A name from `qera models`. By default, the one it advises.")
+        str | None,
+        typer.Argument(
+            metavar="[NAME]",
+            autocompletion=model_names,
+            help="A name from `qera models`. By default, the one it advises.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -113,7 +119,12 @@ def get(
 
 @app.command()
 def use(
-    model: Annotated[str, typer.Argument(metavar="FILE_OR_NAME", help="A GGUF file, or a name from `qera models`.")],
+    model: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE_OR_NAME", autocompletion=model_names, help="A GGUF file, or a name from `qera models`."
+        ),
+    ],
 ) -> None:
     """Make a model the default."""
     shelf = users_shelf()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from qera_desktop.cli.completion import model_names, source_ids
 from qera_desktop.errors import QeraError
 
 if TYPE_CHECKING:
@@ -29,14 +30,20 @@ def valid_text(argument: str) -> str:
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
 ModelName = Annotated[
-    str | None, typer.Option("--model", metavar="FILE_OR_NAME", help="A GGUF file, or a name from `qera models`.")
+    str | None,
+    typer.Option(
+        "--model", metavar="FILE_OR_NAME", autocompletion=model_names, help="A GGUF file, or a name from `qera models`."
+    ),
 ]
 ModeName = Annotated[
     Literal["direct", "draft", "full"],
     typer.Option("--mode", help="direct: the model alone. draft: with requirements and tallies. full: also checked."),
 ]
 SourceIds = Annotated[
-    list[int] | None, typer.Option("--source", metavar="ID", help="Only this source. May be given several times.")
+    list[int] | None,
+    typer.Option(
+        "--source", metavar="ID", autocompletion=source_ids, help="Only this source. May be given several times."
+    ),
 ]
 FirstDay = Annotated[
     date | None, typer.Option("--from", parser=_day, metavar="YYYY-MM-DD", help="Only records from this day on.")

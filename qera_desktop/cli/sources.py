@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 import qera_desktop
+from qera_desktop.cli.completion import source_ids
 from qera_desktop.cli.options import AsJson
 from qera_desktop.cli.progress import progress
-from qera_desktop.cli.terminal import complain, counted, one_line, remark, say, say_all, say_json, say_table
+from qera_desktop.cli.terminal import complain, one_line, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.phrases import counted, format_name
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, Skipped
@@ -69,7 +71,7 @@ def _spool(scratch: Path, stack: ExitStack) -> Path:
 
 def _summary(imported: "Imported") -> Iterator[str]:
     source = imported.source
-    yield f"{one_line(source.name)} (source {source.id}, {source.format})"
+    yield f"{one_line(source.name)} (source {source.id}, {format_name(source.format)})"
     repeated = f", {imported.already_there:,} already there" if imported.already_there else ""
     yield f"  {counted(imported.added, 'record')} added{repeated}"
     if imported.people:
@@ -105,14 +107,19 @@ def list_sources(as_json: AsJson = False) -> None:
     if as_json:
         say_json(sources)
     elif sources:
-        rows = [(source.id, source.name, source.format, f"{source.records:,}", _span(source)) for source in sources]
+        rows = [
+            (source.id, source.name, format_name(source.format), f"{source.records:,}", _span(source))
+            for source in sources
+        ]
         say_table(("ID", "Name", "Format", "Records", "Dates"), rows)
     else:
         remark("Nothing has been imported yet. Start with: qera import PATH")
 
 
 def remove(
-    source_id: Annotated[int, typer.Argument(metavar="SOURCE_ID", help="An ID from `qera sources`.")],
+    source_id: Annotated[
+        int, typer.Argument(metavar="SOURCE_ID", autocompletion=source_ids, help="An ID from `qera sources`.")
+    ],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a source and the conversations that drew on it."""

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
+from qera_desktop.phrases import counted as counted
+
 # Control characters, and the overrides that make a line read backwards.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
 # JSON leaves these raw, though a terminal obeys the first and line readers split at both. Two patterns are quicker
@@ -69,10 +71,6 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
         for row in table
     )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def when(time: datetime | None) -> str:

@@ -1,51 +1,101 @@
 """Starts the window, and ends its background work when it closes."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QEventLoop, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
-from qera_desktop.ui.dialogs import tell
-from qera_desktop.ui.theme import follow_system_theme
-from qera_desktop.ui.window import Window
+from qera_desktop.folders import default_home, private_folder
+from qera_desktop.ui.appearance import appearance
+from qera_desktop.ui.handover import Handover
+from qera_desktop.ui.mishaps import Mishaps
+from qera_desktop.ui.theme import icon
+
+if TYPE_CHECKING:
+    from qera_desktop.assistant import Assistant
 
 
 def run(paths: list[Path]) -> int:
-    """Opens the window, importing any paths, and returns the exit status once it has closed."""
+    """Opens the window, or has the one that is open import the paths. Returns the exit status."""
+    # Starting up makes many objects and no garbage.
+    gc.disable()
     app = QApplication(sys.argv[:1])
     app.setApplicationName("QERA Desktop")
-    follow_system_theme(app)
+    app.setDesktopFileName("qera")
+    app.setWindowIcon(icon("app"))
     # Drawing calls into Python many times, and each call would wait 5 ms for a thread that is busy importing.
     sys.setswitchinterval(0.0005)
-    try:
-        assistant = Assistant()
-    except (QeraError, OSError) as error:
-        # Started from a desktop icon, there is no terminal to read the error in.
-        owner = QWidget()
-        tell(owner, "QERA Desktop cannot start", str(error)).finished.connect(app.quit)
-        app.exec()
-        raise
-    with assistant:
-        # Qt's own file dialog remembers the folders that it has been to.
-        QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(assistant.home))
-        window = Window(assistant)
+    _close_on_interrupt(app)
+    with Handover(default_home()) as handover:
+        if (assistant := _open_library(handover, paths)) is None:
+            return 0
+        with assistant:
+            return _run_window(app, assistant, handover)
+
+
+def _open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
+    """None if another window has taken the paths."""
+    while True:
+        try:
+            private_folder(handover.home)
+            if not handover.claim(paths):
+                return None
+            from qera_desktop.assistant import Assistant
+
+            return Assistant(handover.home)
+        except (QeraError, OSError) as error:
+            if not _wants_another_try(error, handover.home):
+                raise
+
+
+def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
+    """Started from a desktop icon, there is no terminal to read the error in."""
+    from qera_desktop.ui.dialogs import Dialog, show_folder
+    from qera_desktop.ui.layouts import row
+    from qera_desktop.ui.parts import Text, button
+
+    reason = str(error)
+    if isinstance(error, OSError):
+        reason = f"{error.filename or home} cannot be used: {error.strerror}. Check it, or set QERA_HOME to a folder."
+    appearance().use("system", 100)
+    owner, loop = QWidget(), QEventLoop()
+    folder = [row(button("Show the folder", lambda: show_folder(home), "link"), None)] if home.is_dir() else []
+    dialog = Dialog(owner, "QERA Desktop cannot start", Text(reason), *folder)
+    dialog.offer("Try again", lambda: None)
+    dialog.offer("Quit", default=True)
+    dialog.finished.connect(loop.exit)
+    dialog.open()
+    return loop.exec() == Dialog.DialogCode.Accepted
+
+
+def _run_window(app: QApplication, assistant: "Assistant", handover: Handover) -> int:
+    from qera_desktop.ui.window import Window
+
+    # Qt's own file dialog remembers the folders that it has been to.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(assistant.home))
+    window = Window(assistant)
+    with Mishaps(window, assistant.home):
         window.show()
-        _close_on_interrupt(window)
-        window.receive_paths(paths)
+        handover.deliver_to(window.come_forward)
+        # What exists by now lasts for the whole run. A collection that went through it would stall the window.
+        gc.freeze()
+        gc.enable()
         try:
             return app.exec()
         finally:
+            handover.stop_listening()
             window.work.join()
 
 
-def _close_on_interrupt(window: Window) -> None:
+def _close_on_interrupt(app: QApplication) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: QTimer.singleShot(0, QApplication.closeAllWindows))
     # Python handles a signal only when Python code runs.
-    timer = QTimer(window, interval=300)
+    timer = QTimer(app, interval=300)
     timer.timeout.connect(lambda: None)
     timer.start()

@@ -1,65 +1,26 @@
-"""Filters: a chip that shows what is chosen, and lists to choose one or several of any number of names from."""
+"""Lists to choose one or several of any number of names from."""
 
 from collections.abc import Callable, Collection, Sequence
-from datetime import date
 
 from msgspec import Struct
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QFrame, QListView, QSizePolicy, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from qera_desktop.records import Source
-from qera_desktop.ui.dialogs import Dialog, ask_dates
+from qera_desktop.phrases import counted, dotted
+from qera_desktop.ui.dialogs import Dialog
+from qera_desktop.ui.layouts import column
 from qera_desktop.ui.painting import paint_line, paint_tick
 from qera_desktop.ui.parts import (
     ENTER_KEYS,
-    Line,
-    Pressable,
     SearchField,
     Text,
-    column,
-    icon_button,
-    picture,
-    row,
-    set_active,
-    tooltip,
 )
 from qera_desktop.ui.table import ROOT, Index
 from qera_desktop.ui.theme import SMALL, colors, scaled
-from qera_desktop.ui.wording import counted, dotted, shortened
+from qera_desktop.ui.wording import shortened
 
 _VISIBLE_ROWS = 9
-
-
-class Chip(QFrame):
-    """`name` says what it filters by, and `unset` what it lets through while nothing is chosen."""
-
-    def __init__(
-        self,
-        symbol: str,
-        name: str,
-        unset: str,
-        choose: Callable[[], object],
-        clear: Callable[[], object],
-        look: str = "chip",
-    ) -> None:
-        super().__init__()
-        self.setProperty("look", look)
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
-        self._name, self._unset, self._label = name, unset, Line(look="note")
-        self.button = Pressable(row(picture(symbol), self._label, spacing=5, margins=(7, 4, 8, 4)), "", choose, "plain")
-        self._clear = icon_button("close", f"Show {unset.lower()}", clear)
-        self._clear.setIconSize(QSize(14, 14))
-        self._clear.clicked.connect(lambda: self.button.setFocus())
-        self.setLayout(row(self.button, self._clear, spacing=0))
-        self.show_choice("")
-
-    def show_choice(self, choice: str | None) -> None:
-        self._label.setText(shortened(choice or self._unset, 32))
-        self.button.setAccessibleName(f"{self._name}: {choice or self._unset}")
-        self.button.setToolTip(tooltip(self.button.accessibleName()))
-        self._clear.setVisible(bool(choice))
-        set_active(self, bool(choice))
 
 
 class Choice(Struct, frozen=True, gc=False):
@@ -133,18 +94,6 @@ def choose_one(under: QWidget, name: str, choices: Sequence[Choice], chosen: Cal
 def choose_name(under: QWidget, name: str, counts: dict[str, int], chosen: Callable[[str], object]) -> None:
     choices = [Choice(*each) for each in counts.items()]
     choose_one(under, name, choices, lambda at: chosen(choices[at].name))
-
-
-def choose_days(
-    parent: QWidget,
-    heading: str,
-    sources: Collection[Source],
-    days: tuple[date | None, date | None],
-    chosen: Callable[[date | None, date | None], object],
-) -> None:
-    """Starts from `days`, or else from all the days of the sources."""
-    ends = [time.date() for source in sources for time in (source.first, source.last) if time] or [date.today()]
-    ask_dates(parent, heading, days[0] or min(ends), days[1] or max(ends), chosen)
 
 
 def choose_threads(

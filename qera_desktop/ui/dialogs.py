@@ -1,15 +1,19 @@
 """Dialogs. None runs an event loop of its own: each hands its result to a callback."""
 
 from collections.abc import Callable
-from datetime import date
+from pathlib import Path
+from typing import Literal
 
-from PySide6.QtCore import QDate, QLocale, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QTextCharFormat
-from PySide6.QtWidgets import QDateEdit, QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeyEvent
+from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton, QWidget
 
-from qera_desktop.ui.parts import Item, Text, button, column, row, scrolling
+from qera_desktop.ui.appearance import appearance
+from qera_desktop.ui.layouts import Item, column, row, scrolling
+from qera_desktop.ui.parts import SCROLLING_KEYS, Text, button
 
-_WIDTH, _TALLEST = 480, 540
+_WIDTH, _TALLEST = 28, 34
+"""In lines of text."""
 
 
 class Dialog(QDialog):
@@ -22,7 +26,13 @@ class Dialog(QDialog):
         self.setAccessibleName(heading)
         self._body = column(Text(heading, "title"), *body, None, spacing=10, margins=(22, 20, 22, 8))
         self._buttons = row(None, margins=(22, 8, 22, 18))
-        self.setLayout(column(scrolling(self._body), self._buttons, spacing=0))
+        self._scroll = scrolling(self._body)
+        self.setLayout(column(self._scroll, self._buttons, spacing=0))
+        appearance().zoomed.connect(self._fit)
+
+    def add_aside(self, control: QWidget) -> None:
+        """Puts a control that leaves the dialog open at the far side of the buttons."""
+        self._buttons.insertWidget(0, control)
 
     def offer(self, text: str, chosen: Callable[[], object] | None = None, *, default: bool = False) -> QPushButton:
         """Adds a button that closes the dialog. One without `chosen` does what Escape does."""
@@ -40,11 +50,22 @@ class Dialog(QDialog):
         return made
 
     def open(self) -> None:
-        self.ensurePolished()
-        buttons = self._buttons.sizeHint()
-        width = max(_WIDTH, buttons.width())
-        self.resize(width, min(_TALLEST, self._body.totalHeightForWidth(width) + buttons.height() + 4))
+        self._fit()
         super().open()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in SCROLLING_KEYS:
+            QApplication.sendEvent(self._scroll.verticalScrollBar(), event)
+        else:
+            super().keyPressEvent(event)
+
+    def _fit(self) -> None:
+        self.ensurePolished()
+        buttons, line = self._buttons.sizeHint(), max(17, self.fontMetrics().height())
+        room = self.screen().availableSize() * 0.9
+        width = max(min(_WIDTH * line, room.width()), buttons.width())
+        height = self._body.totalHeightForWidth(width) + buttons.height() + 4
+        self.resize(width, min(height, _TALLEST * line, room.height()))
 
 
 def tell(parent: QWidget, heading: str, message: str) -> Dialog:
@@ -85,59 +106,22 @@ def ask_name(parent: QWidget, heading: str, name: str, named: Callable[[str], ob
     dialog.open()
 
 
-def ask_dates(
-    parent: QWidget, heading: str, start: date, end: date, chosen: Callable[[date | None, date | None], object]
-) -> None:
-    first, last = _day_field("From", start), _day_field("To", end)
-    dialog = Dialog(
-        parent,
-        heading,
-        row(column(Text("From", "label"), first, spacing=4), column(Text("To", "label"), last, spacing=4), spacing=12),
-        Text("Both days are included. Records that have no date are left out.", "muted"),
-    )
-    first.setFocus()
-
-    def choose() -> None:
-        days = sorted(map(_day_in, (first, last)))
-        chosen(days[0], days[1])
-
-    dialog.offer("All dates", lambda: chosen(None, None))
-    dialog.offer("Cancel")
-    dialog.offer("Use these days", choose, default=True)
-    dialog.open()
-
-
-def ask_day(parent: QWidget, heading: str, day: date, remark: str, chosen: Callable[[date], object]) -> None:
-    field = _day_field("Date", day)
-    dialog = Dialog(parent, heading, field, Text(remark, "muted"))
-    field.setFocus()
-    dialog.offer("Cancel")
-    dialog.offer("Go", lambda: chosen(_day_in(field)), default=True)
-    dialog.open()
-
-
 def ask_files(
-    parent: QWidget, title: str, mode: QFileDialog.FileMode, chosen: Callable[[list[str]], object], kinds: str = ""
+    parent: QWidget,
+    title: str,
+    mode: Literal["ExistingFile", "ExistingFiles", "Directory"],
+    chosen: Callable[[list[Path]], object],
+    kinds: str = "",
 ) -> None:
+    from PySide6.QtWidgets import QFileDialog
+
     dialog = QFileDialog(parent.window(), title, filter=kinds)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setFileMode(mode)
+    dialog.setFileMode(QFileDialog.FileMode[mode])
     dialog.resize(760, 480)
-    dialog.accepted.connect(lambda: chosen(dialog.selectedFiles()))
+    dialog.accepted.connect(lambda: chosen([Path(each) for each in dialog.selectedFiles()]))
     dialog.open()
 
 
-def _day_in(field: QDateEdit) -> date:
-    return date(field.date().year(), field.date().month(), field.date().day())
-
-
-def _day_field(name: str, day: date) -> QDateEdit:
-    field = QDateEdit(QDate(day.year, day.month, day.day))
-    field.setLocale(QLocale(QLocale.Language.English, QLocale.Country.UnitedKingdom))
-    field.setDisplayFormat("d MMM yyyy")
-    field.setCalendarPopup(True)
-    field.calendarWidget().setMinimumSize(300, 220)
-    for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-        field.calendarWidget().setWeekdayTextFormat(weekend, QTextCharFormat())
-    field.setAccessibleName(name)
-    return field
+def show_folder(folder: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(folder)))

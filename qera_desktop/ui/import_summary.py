@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QWidget
 
+from qera_desktop.phrases import counted, dotted, format_name
 from qera_desktop.ui.dialogs import Dialog
-from qera_desktop.ui.parts import Item, Text, beside, button, card, icon_button, refill, row
-from qera_desktop.ui.wording import counted, dotted, format_name, records_of, span
+from qera_desktop.ui.layouts import Item, card, refill, row
+from qera_desktop.ui.parts import Text, beside, button, icon_button
+from qera_desktop.ui.wording import records_of, span
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, ImportReport, Skipped
@@ -81,7 +83,7 @@ def _headline(report: "ImportReport") -> str:
 def _facts(imported: "Imported") -> str:
     source = imported.source
     return dotted(
-        format_name(source),
+        format_name(source.format),
         records_of(source, imported.added)
         + (f" new, {imported.already_there:,} already there" if imported.already_there else ""),
         counted(len(imported.people), "person", "people") if imported.people else "",

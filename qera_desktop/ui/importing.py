@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.ui.dialogs import Dialog, tell
-from qera_desktop.ui.parts import Activity, Text, card, column
+from qera_desktop.ui.layouts import card, column
+from qera_desktop.ui.parts import Activity, Text
 from qera_desktop.ui.work import Job, Work
 
 if TYPE_CHECKING:
@@ -88,6 +89,8 @@ class Importing(QWidget):
 
 
 def ask_reading(parent: QWidget, ambiguity: "Ambiguity", replied: Callable[[str | None], object]) -> None:
+    from PySide6.QtWidgets import QButtonGroup, QRadioButton
+
     options, cards = [], []
     for choice in ambiguity.choices:
         option = QRadioButton(choice.label.replace("&", "&&"))

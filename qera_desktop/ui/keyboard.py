@@ -7,11 +7,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 
-def tab_through(after: QWidget, layout: QLayout) -> None:
-    """Has Tab go from `after` through the layout's controls, as they are laid out and not as they were made."""
-    for control in _controls(layout):
-        QWidget.setTabOrder(after, control)
-        after = control
+def tab_through(after: QWidget, *parts: QWidget | QLayout) -> None:
+    """Has Tab go from `after` through the parts, and through a layout as it is laid out, not as it was made."""
+    for part in parts:
+        for control in _controls(part) if isinstance(part, QLayout) else [part]:
+            QWidget.setTabOrder(after, control)
+            after = control
 
 
 def on_escape(widget: QWidget, act: Callable[[], object]) -> None:

@@ -1,12 +1,12 @@
 """What the views that draw themselves have in common. All text is drawn as written, never as markup."""
 
-import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
 
+from qera_desktop.ui.direction import kept_apart, runs_from_the_right
 from qera_desktop.ui.theme import colors, icon
 
 Spans = tuple[tuple[int, int], ...]
@@ -66,11 +66,6 @@ def stretch(start: int, length: int, paper: str, ink: str) -> QTextLayout.Format
     return run
 
 
-def runs_from_the_right(text: Iterable[str]) -> bool:
-    """The first letter decides."""
-    return next((kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL")), "L") != "L"
-
-
 def utf16_length(text: str) -> int:
     """Qt counts an emoji as two characters where Python counts one."""
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
@@ -86,7 +81,7 @@ def paint_line(
 ) -> float:
     """Draws one line, cut short where there is no room, and returns its width."""
     metrics = QFontMetricsF(font)
-    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, area.width() + 1)
+    shown = metrics.elidedText(kept_apart(text), Qt.TextElideMode.ElideRight, area.width() + 1)
     painter.setFont(font)
     painter.setPen(QColor(color))
     flags = side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip

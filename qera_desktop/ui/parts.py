@@ -15,19 +15,18 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QProgressBar,
     QPushButton,
-    QScrollArea,
     QSizePolicy,
     QStyle,
     QStyleOption,
     QWidget,
 )
 
+from qera_desktop.ui.direction import kept_apart
+from qera_desktop.ui.layouts import Item, column, frame, row
 from qera_desktop.ui.theme import icon
 
-Item = QWidget | QLayout | int | None
-"""A number is that much space, and None takes whatever space is left."""
-Margins = int | tuple[int, int, int, int]
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 _LONGEST_SEARCH = 500
 _UNBROKEN = re.compile(r"[!-~]{24}(?=[!-~]{4})")
 
@@ -45,7 +44,7 @@ class Text(QLabel):
 
     def setText(self, text: str) -> None:
         # A label wraps only between words, and would cut off a long address.
-        super().setText(_UNBROKEN.sub("\\g<0>\u200b", text))
+        super().setText(kept_apart(_UNBROKEN.sub("\\g<0>\u200b", text)))
 
 
 class Line(QLabel):
@@ -59,7 +58,7 @@ class Line(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        super().setText(" ".join(text.split()))
+        super().setText(kept_apart(" ".join(text.split())))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
@@ -177,6 +176,13 @@ class SearchField(QLineEdit):
             super().keyPressEvent(event)
 
 
+class _Picture(QLabel):
+    """At least as tall as a line of text, so that it stands level with one."""
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().expandedTo(QSize(0, self.fontMetrics().height()))
+
+
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is markup, so it is always given markup, with the text escaped."""
     return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
@@ -204,15 +210,16 @@ def icon_button(symbol: str, name: str, pressed: Callable[[], object]) -> QPushB
 
 
 def picture(symbol: str, size: int = 16) -> QLabel:
-    made = QLabel()
+    made = _Picture()
     made.setPixmap(icon(symbol).pixmap(size, size))
-    made.setFixedSize(size, max(size, made.fontMetrics().height()))
+    made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 
 
-def number(value: int) -> QLabel:
-    made = QLabel(str(value))
-    made.setProperty("look", "number")
+def badge(text: str) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("look", "badge")
     made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return made
 
@@ -226,30 +233,9 @@ def beside(mark: str | QWidget, *items: Item, spacing: int = 2) -> QBoxLayout:
     return made
 
 
-def row(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.LeftToRight, items, spacing, margins)
-
-
-def column(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, items, spacing, margins)
-
-
-def frame(layout: QLayout, look: str = "") -> QFrame:
-    made = QFrame()
-    made.setProperty("look", look)
-    made.setLayout(layout)
-    return made
-
-
-def card(*items: Item, look: str = "card", spacing: int = 4) -> QFrame:
-    return frame(column(*items, spacing=spacing, margins=(12, 10, 12, 10)), look)
-
-
 def bar(*items: Item) -> QFrame:
     """The strip at the head of a column. All have one height, so that they line up across the window."""
-    made = frame(row(*items, margins=(14, 0, 10, 0)), "head")
-    made.setFixedHeight(made.fontMetrics().height() * 2 + 16)
-    return made
+    return frame(row(*items, margins=(14, 0, 10, 0)), "bar")
 
 
 def nothing(symbol: str, heading: str, advice: str) -> QFrame:
@@ -260,65 +246,8 @@ def nothing(symbol: str, heading: str, advice: str) -> QFrame:
     return frame(column(None, row(None, picture(symbol, 36), None), *texts, None, None, margins=32))
 
 
-def centered(layout: QLayout, width: int) -> QBoxLayout:
-    """Keeps a column at a width that is easy to read."""
-    middle = frame(layout)
-    middle.setMaximumWidth(width)
-    made = row(None, middle, None, spacing=0)
-    made.setStretch(1, 1000)
-    return made
-
-
-def scrolling(layout: QLayout) -> QScrollArea:
-    made = QScrollArea()
-    made.setWidgetResizable(True)
-    made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    made.setWidget(frame(layout, "content"))
-    return made
-
-
-def extend(layout: QBoxLayout, *items: Item) -> None:
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, int):
-            layout.addSpacing(item)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        else:
-            layout.addWidget(item)
-
-
-def refill(layout: QBoxLayout, *items: Item) -> None:
-    _empty(layout)
-    extend(layout, *items)
-
-
-def discard(widget: QWidget) -> None:
-    widget.hide()
-    widget.deleteLater()
-
-
 def set_active(widget: QWidget, active: bool) -> None:
     if bool(widget.property("active")) != active:
         widget.setProperty("active", active)
         widget.style().polish(widget)
         widget.update()
-
-
-def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], spacing: int, margins: Margins) -> QBoxLayout:
-    made = QBoxLayout(direction)
-    made.setSpacing(spacing)
-    made.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
-    extend(made, *items)
-    return made
-
-
-def _empty(layout: QLayout) -> None:
-    while (item := layout.takeAt(0)) is not None:
-        if (widget := item.widget()) is not None:
-            discard(widget)
-        elif (inner := item.layout()) is not None:
-            _empty(inner)
-            inner.deleteLater()

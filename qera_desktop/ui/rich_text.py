@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QTextBrowser
 
 from qera_desktop.ui.dialogs import confirm_link
 from qera_desktop.ui.markdown import CITATION, LINK
+from qera_desktop.ui.parts import SCROLLING_KEYS
 from qera_desktop.ui.theme import SMALL, colors
-
-_SCROLLING_KEYS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class RichText(QTextBrowser):
@@ -67,7 +66,7 @@ class RichText(QTextBrowser):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # It has nothing to scroll itself, so these keys are for the page that it is on.
-        if event.key() in _SCROLLING_KEYS:
+        if event.key() in SCROLLING_KEYS:
             event.ignore()
         else:
             super().keyPressEvent(event)

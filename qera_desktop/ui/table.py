@@ -1,6 +1,6 @@
 """The look and habits that every table shares."""
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 Index = QModelIndex | QPersistentModelIndex
@@ -25,6 +25,11 @@ class Table(QTableView):
         rows.hide()
         rows.setDefaultSectionSize(self.fontMetrics().height() + 12)
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 12)
 
     def keyboardSearch(self, search: str) -> None:
         """Does nothing: Qt would go through every row for a typed letter."""

@@ -1,24 +1,20 @@
-"""Colours, the style sheet and icons, in light and dark."""
+"""Colours, fonts and icons, in light and dark."""
 
 from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from string import Template
 from zlib import crc32
 
 from msgspec import Struct
-from msgspec.structs import asdict
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QIcon, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon
 from PySide6.QtWidgets import QApplication
 
-_HERE = Path(__file__).parent
+FOLDER = Path(__file__).parent
 SMALL = 0.9
 """The size of secondary text, against the system's font."""
 READING = 1.12
 """The size of questions, answers and messages."""
-_SIZES = {"small": SMALL, "reading": READING, "large": 1.2, "huge": 1.8}
 
 
 class Colors(Struct, frozen=True, kw_only=True):
@@ -115,38 +111,4 @@ def scaled(font: QFont, factor: float, weight: QFont.Weight = QFont.Weight.Norma
 @cache
 def icon(name: str) -> QIcon:
     """Icons are drawn in middle tones that read on both themes."""
-    return QIcon(str(_HERE / "icons" / f"{name}.svg"))
-
-
-def follow_system_theme(app: QApplication) -> None:
-    system = colors()
-
-    def follow(scheme: Qt.ColorScheme) -> None:
-        apply_theme(app, {Qt.ColorScheme.Dark: DARK, Qt.ColorScheme.Light: LIGHT}.get(scheme, system))
-
-    app.setStyle("Fusion")
-    app.styleHints().colorSchemeChanged.connect(follow)
-    follow(app.styleHints().colorScheme())
-
-
-def apply_theme(app: QApplication, theme: Colors) -> None:
-    role = QPalette.ColorRole
-    palette = QPalette(QColor(theme.card), QColor(theme.page))
-    for color, roles in (
-        (theme.page, (role.Base,)),
-        (theme.side, (role.AlternateBase,)),
-        (theme.text, (role.Text, role.WindowText, role.ButtonText)),
-        (theme.muted, (role.PlaceholderText,)),
-        (theme.accent, (role.Highlight, role.Accent)),
-        ("#ffffff", (role.HighlightedText,)),
-        (theme.link, (role.Link, role.LinkVisited)),
-    ):
-        for each in roles:
-            palette.setColor(each, QColor(color))
-    for each in (role.Text, role.WindowText, role.ButtonText):
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.edge))
-    app.setPalette(palette)
-    size = app.font().pointSizeF()
-    sizes = {name: f"{size * factor:.1f}pt" for name, factor in _SIZES.items()}
-    sheet = Template((_HERE / "style.qss").read_text(encoding="utf-8"))
-    app.setStyleSheet(sheet.substitute(asdict(theme), icons=(_HERE / "icons").as_posix(), **sizes))
+    return QIcon(str(FOLDER / "icons" / f"{name}.svg"))

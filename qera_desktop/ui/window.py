@@ -1,31 +1,37 @@
-"""The main window: it lays the parts out and passes word between them."""
+"""The main window: it lays the parts out and passes word between them.
 
-from pathlib import Path
+A page is imported and made when it is first wanted, which keeps the start quick.
+"""
+
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QMimeData, QSettings, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDragLeaveEvent, QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QSplitter, QWidget
+from msgspec.structs import replace
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QMouseEvent
+from PySide6.QtWidgets import QWidget
 
 from qera_desktop import example
 from qera_desktop.assistant import Assistant
-from qera_desktop.library.browsing import Selection
 from qera_desktop.records import Scope
 from qera_desktop.ui.chat.page import ChatPage
-from qera_desktop.ui.dialogs import ask_files, tell
+from qera_desktop.ui.columns import Columns
+from qera_desktop.ui.dialogs import tell
+from qera_desktop.ui.dropping import DropWindow
 from qera_desktop.ui.import_summary import ImportBanner
 from qera_desktop.ui.importing import Importing
+from qera_desktop.ui.layouts import column, frame
+from qera_desktop.ui.memory import Memory, recall, remember
 from qera_desktop.ui.menus import add_menus
-from qera_desktop.ui.models import ModelsPage, ModelStrip
+from qera_desktop.ui.models.stock import Stock
+from qera_desktop.ui.models.strip import Downloading
 from qera_desktop.ui.pages import Pages
-from qera_desktop.ui.panel.panel import Panel
-from qera_desktop.ui.parts import Line, bar, column, frame, icon_button, picture, row
-from qera_desktop.ui.reader.page import ReaderPage
-from qera_desktop.ui.reader.places import Around, Glance, Listing
+from qera_desktop.ui.parts import Line, bar, icon_button
+from qera_desktop.ui.preferences import Preferences
 from qera_desktop.ui.search.indexing import Indexing
-from qera_desktop.ui.search.page import SearchPage
 from qera_desktop.ui.sidebar.conversations import Conversations
 from qera_desktop.ui.sidebar.entries import Entry
+from qera_desktop.ui.sidebar.sidebar import Sidebar
 from qera_desktop.ui.sidebar.sources import Sources
 from qera_desktop.ui.theme import icon
 from qera_desktop.ui.wording import about_scope
@@ -33,59 +39,97 @@ from qera_desktop.ui.work import Work
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import ImportReport
+    from qera_desktop.ui.models.page import ModelsPage
+    from qera_desktop.ui.panel.panel import Panel
+    from qera_desktop.ui.people import PeoplePage
+    from qera_desktop.ui.reader.page import ReaderPage
+    from qera_desktop.ui.search.page import SearchPage
+
+_NEW = "New conversation"
+_FIRST_SIZE = QSize(1240, 780)
 
 
-class Window(QMainWindow):
+class Window(DropWindow):
     def __init__(self, assistant: Assistant) -> None:
         super().__init__()
         self.setWindowTitle("QERA Desktop")
         self.setWindowIcon(icon("app"))
-        self.setAcceptDrops(True)
-        self._settings = QSettings(str(assistant.home / "window.ini"), QSettings.Format.IniFormat, self)
-        self._panel_wanted = True
+        self._assistant = assistant
+        self._memory = memory = recall(assistant.home)
+        self._panel_wanted, self._resumed = memory.panel, False
         self._browsing = False
         """The user is in a source or the search for its own sake, so the answer's panel makes room."""
-        self.work = work = Work(self)
+        self.work = work = Work(self, assistant.home)
+        self.preferences, self.stock = Preferences(assistant, work), Stock(assistant, work)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
-        self.models, self.model_strip = ModelsPage(assistant, work), ModelStrip()
-        self.chat = ChatPage(
-            assistant, work, self.sources, "draft" if self._settings.value("mode") == "draft" else "full"
-        )
-        self.reader, self.panel = ReaderPage(assistant.library, work), Panel()
-        self.search, self.indexing = SearchPage(assistant, work), Indexing(assistant.search, work)
+        self.downloading, self.indexing = Downloading(self.stock), Indexing(assistant.search, work)
+        self.chat = ChatPage(assistant, work, self.sources, self.stock, memory.mode)
         self._lay_out()
         self._connect()
         add_menus(self)
-        self.resize(1240, 780)
-        self.restoreGeometry(self._settings.value("geometry") or b"")
+        if not self.restoreGeometry(memory.geometry):
+            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         self._show_state()
         self._show_details()
         self.chat.setFocus()
-        for part in (self.sources, self.conversations, self.models):
+        for part in (self.sources, self.conversations, self.stock):
             part.refresh()
         self.indexing.start()
 
-    def receive_paths(self, paths: list[Path]) -> None:
-        """A GGUF file becomes the model, and all else is imported."""
-        models = [path for path in paths if path.suffix.lower() == ".gguf"]
-        if models:
-            self.models.use(models[0])
-        if material := [path for path in paths if path not in models]:
-            self.importing.import_paths(material)
+    @cached_property
+    def panel(self) -> "Panel":
+        from qera_desktop.ui.panel.panel import Panel
 
-    def receive(self, data: QMimeData) -> None:
-        if paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]:
-            self.receive_paths(paths)
-        elif data.hasUrls():
-            tell(self, "Links are not fetched", "Save the file on this computer first, and then drop it here.")
-        elif data.text().strip():
-            self.importing.import_text(data.text())
-        else:
-            tell(self, "There is nothing to import", "Copy some text or files first, and then paste again.")
+        panel = Panel()
+        panel.hide()
+        self.columns.addWidget(panel)
+        panel.quote_opened.connect(lambda quote: self.reader.open_quote(quote))
+        panel.tally_opened.connect(lambda tally, group: self.reader.open_tally(tally, group))
+        panel.tally_exported.connect(self.chat.exporting.tally)
+        return panel
 
-    def choose_files(self, mode: QFileDialog.FileMode = QFileDialog.FileMode.ExistingFiles) -> None:
-        ask_files(self, "Import", mode, lambda files: self.receive_paths([Path(file) for file in files]))
+    @cached_property
+    def reader(self) -> "ReaderPage":
+        from qera_desktop.ui.reader.page import ReaderPage
+
+        reader = ReaderPage(self._assistant.library, self.work)
+        self.pages.add(reader, reader.bookmark)
+        self._connect_browsing(reader)
+        reader.moving.connect(lambda: self.pages.open(reader))
+        reader.shown.connect(self._reader_shown)
+        reader.asked.connect(self._prepare_question)
+        return reader
+
+    @cached_property
+    def search(self) -> "SearchPage":
+        from qera_desktop.ui.search.page import SearchPage
+
+        search = SearchPage(self._assistant, self.work, self.sidebar.box)
+        self.pages.add(search)
+        self._connect_browsing(search)
+        search.follow(self.sources.all)
+        search.wanted.connect(lambda: self.pages.open(search))
+        search.results.opened.connect(lambda hit: self.reader.open_record(hit.record.id, hit.matched))
+        return search
+
+    @cached_property
+    def models(self) -> "ModelsPage":
+        from qera_desktop.ui.models.page import ModelsPage
+
+        self.pages.add(models := ModelsPage(self.stock))
+        models.closed.connect(self.pages.go_back)
+        return models
+
+    @cached_property
+    def people(self) -> "PeoplePage":
+        from qera_desktop.ui.people import PeoplePage
+
+        self.pages.add(people := PeoplePage(self._assistant, self.work))
+        people.closed.connect(self.pages.go_back)
+        people.changed.connect(self._people_changed)
+        self.sources.changed.connect(lambda: people.refresh() if people.isVisible() else None)
+        return people
 
     def try_example(self) -> None:
         def imported(report: "ImportReport") -> None:
@@ -102,39 +146,31 @@ class Window(QMainWindow):
         self.focus_question()
 
     def focus_question(self) -> None:
-        self.show_page(self._talk)
+        self.pages.open(self._talk)
         self.chat.setFocus()
 
     def show_models(self) -> None:
-        self.models.refresh()
-        self.show_page(self.models)
+        self.stock.refresh()
+        self.pages.open(self.models)
+        self.models.setFocus()
 
-    def show_page(self, page: QWidget) -> None:
-        self.pages.open(page)
-        if page is not self._talk:
-            page.setFocus()
+    def show_people(self) -> None:
+        self.people.refresh()
+        self.pages.open(self.people)
+        self.people.setFocus()
+
+    def show_settings(self) -> None:
+        from qera_desktop.ui.settings_dialog import show_settings
+
+        show_settings(self, self.preferences)
+
+    def focus_panel(self) -> None:
+        self._show_panel()
+        self.panel.setFocus(Qt.FocusReason.TabFocusReason)
 
     def toggle_panel(self) -> None:
         self._panel_wanted, self._browsing = self._browsing or not self._panel_wanted, False
         self._show_details()
-
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        # A move would let the file manager or the editor delete what was dragged.
-        if event.source() is None and (event.mimeData().hasUrls() or event.mimeData().hasText()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
-            self._drop_hint.setGeometry(self.rect().adjusted(12, self.menuBar().height() + 12, -12, -12))
-            self._drop_hint.show()
-            self._drop_hint.raise_()
-
-    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._drop_hint.hide()
-
-    def dropEvent(self, event: QDropEvent) -> None:
-        self._drop_hint.hide()
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        self.receive(event.mimeData())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.BackButton:
@@ -151,61 +187,52 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.work.stop()
-        self._settings.setValue("geometry", self.saveGeometry())
-        self._settings.sync()
+        scope, memory = self.sources.scope, self._memory
+        if self._resumed:
+            unticked = tuple(self.sources.all.keys() - set(scope.sources or ()))
+            memory = Memory(conversation=self.chat.conversation, unticked=unticked, start=scope.start, end=scope.end)
+        layout = {"geometry": bytes(self.saveGeometry().data()), "widths": self.columns.widths}
+        remember(
+            self._assistant.home, replace(memory, panel=self._panel_wanted, mode=self.chat.composer.mode, **layout)
+        )
+
+    def _has(self, page: str) -> bool:
+        return page in vars(self)
 
     def _lay_out(self) -> None:
-        new = icon_button("new", "New conversation", self.new_conversation)
-        box = row(self.search.box, margins=(4, 2, 4, 0))
-        lists = column(box, self.sources, self.conversations, spacing=8, margins=(8, 8, 8, 0))
-        lists.setStretch(2, 1)
-        under_way = column(self.importing, self.models.activity, self.indexing, spacing=4, margins=(16, 0, 12, 8))
-        foot = frame(column(self.model_strip, margins=(8, 6, 8, 6)), "foot")
-        name = bar(picture("app", 22), Line("QERA Desktop", "strong"), None, new)
-        sidebar = frame(column(name, lists, under_way, foot, spacing=0), "side")
-        sidebar.setMinimumWidth(230)
-
+        self.sidebar = Sidebar(self.sources, self.conversations, self.importing, self.downloading, self.indexing)
         self._title = Line(look="strong")
         self._panel_button = icon_button("panel", "Show or hide what is behind the answer", self.toggle_panel)
         self._talk = frame(column(bar(4, self._title, None, self._panel_button), self.banner, self.chat, spacing=0))
         self.pages = Pages(self._talk, self.chat)
-        self.pages.add(self.reader, self.reader.bookmark)
-        for page in (self.search, self.models):
-            self.pages.add(page)
-        self.pages.setMinimumWidth(400)
-
-        columns = QSplitter()
-        columns.setHandleWidth(1)
-        columns.setChildrenCollapsible(False)
-        for part in (sidebar, self.pages, self.panel):
-            columns.addWidget(part)
-        columns.setStretchFactor(1, 1)
-        columns.setSizes([lines * self.fontMetrics().height() for lines in (15, 24, 20)])
-        self.setCentralWidget(columns)
-
-        hint = [
-            picture("drop", 48),
-            Line("Drop to import", "huge"),
-            Line("Files, folders, zips, text or a GGUF model", "muted"),
-        ]
-        self._drop_hint = frame(column(None, *(row(None, each, None) for each in hint), None), "drop")
-        self._drop_hint.setParent(self)
-        self._drop_hint.hide()
+        self.columns = Columns(self.sidebar, self.pages, self._memory.widths)
+        self.setCentralWidget(self.columns)
 
     def _connect(self) -> None:
-        chat, sources, conversations = self.chat, self.sources, self.conversations
-        for part in (chat, sources, conversations, self.models, self.importing):
+        chat, sources, conversations, sidebar = self.chat, self.sources, self.conversations, self.sidebar
+        conversations.changed.connect(self._resume)
+        for part in (chat, sources, conversations, self.stock, self.importing):
             part.changed.connect(self._show_state)
-        for wanted in (chat.model_wanted, chat.welcome.model_wanted, self.model_strip.chosen):
+        for wanted in (chat.model_wanted, chat.welcome.model_wanted, sidebar.model.chosen):
             wanted.connect(self.show_models)
         for wanted in (chat.welcome.files_wanted, sources.import_wanted):
             wanted.connect(self.choose_files)
-        self.models.closed.connect(self.pages.go_back)
-        self._connect_browsing()
+        for changed in (self.stock.switched, self.preferences.reading_changed):
+            changed.connect(chat.reading_ahead.restart)
+        sidebar.new_wanted.connect(self.new_conversation)
+        sidebar.people_wanted.connect(self.show_people)
+        sidebar.settings_wanted.connect(self.show_settings)
+        sidebar.box.textChanged.connect(lambda text: self.search.type(text))
+        sidebar.box.entered.connect(lambda: self.search.enter())
+        self.pages.shown.connect(self._page_shown)
+        self.stock.search_changed.connect(self.indexing.start)
+        self.stock.refused.connect(lambda heading, reason: tell(self, heading, reason))
         self.work.failed.connect(lambda error: tell(self, "That did not work", str(error)))
-        self.importing.started.connect(lambda: self.show_page(self._talk))
+        self.importing.started.connect(lambda: self.pages.open(self._talk))
         self.importing.reported.connect(self._imported)
         sources.removed.connect(self._source_removed)
+        sources.list.opened.connect(lambda source: self.reader.open_overview(source))
+        sources.list.more_actions = {"Read it": self._read_source} | sources.list.more_actions
         conversations.list.opened.connect(self._open_conversation)
         conversations.deleted.connect(chat.forget)
         chat.saved.connect(conversations.refresh)
@@ -214,36 +241,42 @@ class Window(QMainWindow):
         chat.transcript.cited.connect(self._show_quote)
         chat.composer.asked.connect(self.banner.hide)
         chat.composer.box.material_pasted.connect(self.receive)
-        chat.composer.mode_changed.connect(lambda mode: self._settings.setValue("mode", mode))
 
-    def _connect_browsing(self) -> None:
-        reader, search, sources, pages = self.reader, self.search, self.sources, self.pages
-        for page in (reader, search):
-            page.back_wanted.connect(pages.go_back)
-            page.closed.connect(self.focus_question)
-            sources.changed.connect(lambda page=page: page.follow(sources.all))
-        pages.shown.connect(self._page_shown)
-        reader.moving.connect(lambda: pages.open(reader))
-        reader.shown.connect(self._reader_shown)
-        reader.asked.connect(self._prepare_question)
-        search.wanted.connect(lambda: pages.open(search))
-        search.results.opened.connect(lambda hit: reader.open(Around(hit.record.id, hit.matched)))
-        sources.list.opened.connect(lambda source: reader.open(Glance(source)))
-        sources.list.more_actions = {"Read it": self._read_source} | sources.list.more_actions
-        self.panel.quote_opened.connect(reader.open_quote)
-        self.panel.tally_opened.connect(reader.open_tally)
+    def _connect_browsing(self, page: "ReaderPage | SearchPage") -> None:
+        page.back_wanted.connect(self.pages.go_back)
+        page.closed.connect(self.focus_question)
+        self.sources.changed.connect(lambda: page.follow(self.sources.all))
+
+    def _resume(self) -> None:
+        """Goes on where the last run ended, as soon as the library has been listed."""
+        if self._resumed:
+            return
+        self._resumed, memory = True, self._memory
+        ticked = tuple(id for id in self.sources.all if id not in memory.unticked)
+        scope = Scope(ticked or None, memory.start, memory.end)
+        if (saved := self.conversations.all.get(memory.conversation or 0)) and self.chat.conversation is None:
+            self.chat.open(saved.id)
+            if set(saved.scope.sources or ticked) == set(ticked):
+                scope = replace(scope, threads=saved.scope.threads)
+        if self.sources.all:
+            self.sources.set_scope(scope)
+        # Merely opening the window loads no model.
+        self.chat.reading_ahead.stop()
 
     def _page_shown(self, page: QWidget) -> None:
-        if page is not self.reader:
+        if self._has("reader"):
+            if page is self.reader:
+                return
             self.reader.clear()
+        if self._has("panel"):
             self.panel.mark_quote(None)
-            self._set_browsing(page is not self._talk)
+        self._set_browsing(page is not self._talk)
 
     def _reader_shown(self) -> None:
-        source, place = self.reader.source, self.reader.place
+        source = self.reader.source
         self.sources.list.set_active(source.id if source else None)
-        if self.reader.is_beside_panel or isinstance(place, Glance):
-            self._set_browsing(isinstance(place, Glance))
+        if self.reader.is_beside_panel or self.reader.is_at_overview:
+            self._set_browsing(self.reader.is_at_overview)
 
     def _set_browsing(self, browsing: bool) -> None:
         self._browsing = browsing
@@ -251,7 +284,7 @@ class Window(QMainWindow):
 
     def _read_source(self, source: int) -> None:
         self._set_browsing(True)
-        self.reader.open(Listing(Selection(source)))
+        self.reader.open_records(source)
 
     def _prepare_question(self, scope: Scope, question: str) -> None:
         self.sources.set_scope(scope)
@@ -263,34 +296,50 @@ class Window(QMainWindow):
         self.sources.add([each.source for each in report.imported])
         self.banner.show_report(report)
 
+    def _people_changed(self) -> None:
+        if self._has("reader"):
+            self.reader.reload()
+        if self._has("search"):
+            self.search.refresh()
+        # Its quotes are shown under their people's names.
+        if self.chat.conversation and not self.chat.pending:
+            self.chat.open(self.chat.conversation)
+        self.chat.reading_ahead.restart()
+
     def _open_conversation(self, conversation: int) -> None:
-        if conversation != self.chat.conversation:
+        found_at = self.conversations.found_at(conversation)
+        if conversation != self.chat.conversation or found_at is not None:
             if saved := self.conversations.all.get(conversation):
                 self.sources.set_scope(saved.scope)
             self.banner.hide()
-            self.chat.open(conversation)
-        self.show_page(self._talk)
+            self.chat.open(conversation, found_at)
+        self.pages.open(self._talk)
 
     def _source_removed(self, source: int, conversations: list[int]) -> None:
-        self.show_page(self._talk)
+        self.pages.open(self._talk)
         self.banner.hide()
         for conversation in conversations:
             self.chat.forget(conversation)
         self.conversations.refresh()
 
-    def _show_quote(self, number: int) -> None:
+    def _show_panel(self) -> None:
         self._panel_wanted = True
-        self._show_details()
+        self._set_browsing(False)
+
+    def _show_quote(self, number: int) -> None:
+        self._show_panel()
         self.panel.show_quote(number)
 
     def _show_details(self) -> None:
         turn = self.chat.transcript.selected
-        if turn is not None:
+        detailed = turn is not None and (turn.running or turn.answered)
+        if turn is not None and detailed:
             self.panel.show_answer(turn.answer, turn.running)
         # While a saved conversation loads, the panel keeps its place, so that the columns do not jump.
         if turn is not None or self.chat.conversation is None:
-            self._panel_button.setVisible(turn is not None)
-            self.panel.setVisible(turn is not None and self._panel_wanted and not self._browsing)
+            self._panel_button.setVisible(detailed)
+            if self._has("panel"):
+                self.columns.show_panel(detailed and self._panel_wanted and not self._browsing)
 
     def _show_state(self) -> None:
         chat, pending = self.chat, None
@@ -299,9 +348,11 @@ class Window(QMainWindow):
             pending = Entry(chat.pending.conversation, chat.pending.turn.answer.question, state)
         self.conversations.show_list(chat.conversation, pending)
         saved = self.conversations.all.get(chat.conversation or 0)
-        self._title.setText(saved.title if saved else "New conversation")
+        self._title.setText(
+            saved.title if saved else pending.name if pending and pending.id == chat.conversation else _NEW
+        )
         self.sources.in_use = chat.running or self.importing.running
         self.indexing.give_way(self.sources.in_use)
-        self.model_strip.show_model(self.models.in_use)
-        chat.welcome.show_steps(self.models.in_use, len(self.sources.all))
+        self.sidebar.model.show_model(self.stock.in_use)
+        chat.welcome.show_steps(self.stock.in_use, len(self.sources.all))
         chat.composer.show_scope(about_scope(self.sources.scope, self.sources.ticked) if self.sources.all else "")

@@ -4,27 +4,10 @@ from calendar import monthrange
 from datetime import date, datetime
 
 from qera_desktop.library.browsing import Period
+from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import Scope, Source
-from qera_desktop.wording import TRY_OUT as TRY_OUT
-from qera_desktop.wording import about_model as about_model
-from qera_desktop.wording import counted as counted
-from qera_desktop.wording import dotted as dotted
 
 _NOUNS = {"chat": "message", "table": "row", "notes": "paragraph"}
-_FORMATS = {
-    "apple_health": "Apple Health",
-    "chatgpt": "ChatGPT",
-    "csv": "CSV",
-    "google_chat": "Google Chat",
-    "ics": "Calendar",
-    "imessage": "iMessage",
-    "irc": "IRC",
-    "json": "JSON",
-    "sms": "SMS",
-    "whatsapp": "WhatsApp",
-    "xlsx": "Spreadsheet",
-    "youtube": "YouTube",
-}
 
 
 def records_of(source: Source, count: int | None = None) -> str:
@@ -33,10 +16,6 @@ def records_of(source: Source, count: int | None = None) -> str:
 
 def records_title(source: Source) -> str:
     return f"{_NOUNS[source.shape].capitalize()}s"
-
-
-def format_name(source: Source) -> str:
-    return _FORMATS.get(source.format) or source.format.replace("_", " ").capitalize()
 
 
 def day(when: date) -> str:

@@ -1,9 +1,9 @@
 """The one road to background work. Whatever a job reports comes back to the window's thread through one signal."""
 
-import logging
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from threading import Event
 from typing import Any, Literal, ParamSpec, TypeVar
 
@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
 
 from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.ui.mishaps import in_words
 
 Lane = Literal["model", "write", "download", "read", "scan", "search", "index"]
 """One queue for each scarce thing. `read` is for look-ups that must never wait behind a `scan` of many records."""
@@ -40,8 +41,10 @@ class Work(QObject):
     """A QeraError from a job that has no handler of its own."""
     _arrived = Signal(object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, home: Path) -> None:
         super().__init__(parent)
+        self._home = home
+        self._yielding: dict[Job, Lane] = {}
         self._lanes: dict[Lane, ThreadPoolExecutor] = {}
         self._jobs: set[Job] = set()
         self._closed = False
@@ -58,8 +61,12 @@ class Work(QObject):
         task: Callable[[Job], T],
         done: Callable[[T], object],
         failed: Callable[[QeraError], object] | None = None,
+        yields: bool = False,
     ) -> Job:
-        """Queues the task. `done` or `failed` runs on the window's thread, unless `owner` is gone by then."""
+        """Queues the task. `done` or `failed` runs on the window's thread, unless `owner` is gone by then.
+
+        A job that `yields` is stopped by any other that wants its lane.
+        """
         job = Job(lambda call: self._arrived.emit((owner, call)))
 
         def run() -> None:
@@ -68,12 +75,17 @@ class Work(QObject):
                     raise Stopped
                 job.relay(done)(task(job))
             except Exception as error:
-                job.relay(failed or self._report)(_in_words(error))
-            self._arrived.emit((self, partial(self._jobs.discard, job)))
+                job.relay(failed or self._report)(in_words(error, self._home))
+            self._arrived.emit((self, partial(self._forget, job)))
 
         if not self._closed:
             if lane not in self._lanes:
                 self._lanes[lane] = ThreadPoolExecutor(1, f"qera-{lane}")
+            for other, its_lane in self._yielding.items():
+                if its_lane == lane:
+                    other.stop.set()
+            if yields:
+                self._yielding[job] = lane
             self._jobs.add(job)
             self._lanes[lane].submit(run)
         return job
@@ -89,6 +101,10 @@ class Work(QObject):
         for lane in self._lanes.values():
             lane.shutdown()
 
+    def _forget(self, job: Job) -> None:
+        self._jobs.discard(job)
+        self._yielding.pop(job, None)
+
     def _report(self, error: QeraError) -> None:
         if not isinstance(error, Stopped):
             self.failed.emit(error)
@@ -97,10 +113,3 @@ class Work(QObject):
         owner, call = message
         if not self._closed and isValid(owner):
             call()
-
-
-def _in_words(error: Exception) -> QeraError:
-    if isinstance(error, QeraError):
-        return error
-    logging.getLogger(__name__).error("Background work failed", exc_info=error)
-    return QeraError(f"Something unexpected went wrong ({type(error).__name__}: {error}). Try again.")

@@ -9,8 +9,8 @@ import typer
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qera_desktop import cli
 from qera_desktop.cli import progress, terminal
+from qera_desktop.cli.commands import app
 from qera_desktop.library import Library
 
 MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
@@ -22,7 +22,7 @@ def commands(command, name):
         yield from commands(child, f"{name} {word}")
 
 
-COMMANDS = dict(commands(typer.main.get_command(cli.app), "qera"))
+COMMANDS = dict(commands(typer.main.get_command(app), "qera"))
 
 
 @pytest.mark.parametrize("name", COMMANDS)

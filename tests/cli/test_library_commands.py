@@ -20,7 +20,7 @@ def imported(qera):
 def test_the_import_summary_gives_format_records_people_and_dates(qera):
     status, out, err = qera("import", CHAT)
     assert (status, err) == (0, "")
-    for fact in ("whatsapp", "59 records added", "Nadia Okafor", "2026-03-14 to 2026-04-13"):
+    for fact in ("WhatsApp", "59 records added", "Nadia Okafor", "2026-03-14 to 2026-04-13"):
         assert fact.lower() in out.lower()
     assert "Note" not in out
     assert "0 records added, 59 already there" in qera("import", CHAT).out

@@ -4,7 +4,7 @@ from ui.answers import QUESTION, Pipeline, door_code
 from ui.driving import OFFSCREEN_LIMITS, User
 
 from qera_desktop.assistant import Assistant
-from qera_desktop.ui.theme import follow_system_theme
+from qera_desktop.ui.appearance import appearance
 
 
 def pytest_itemcollected(item):
@@ -13,12 +13,17 @@ def pytest_itemcollected(item):
 
 @pytest.fixture(scope="session")
 def themed_app(qapp):
-    follow_system_theme(qapp)
+    appearance().use("system", 100)
     return qapp
 
 
 @pytest.fixture
-def start(themed_app, qtbot, monkeypatch):
+def reads_ahead():
+    return False
+
+
+@pytest.fixture
+def start(themed_app, qtbot, monkeypatch, reads_ahead):
     """Opens a window on the test's home, closing the one before: a second call is a restart."""
     monkeypatch.setenv("QERA_MODEL_PATH", "")
     users = []
@@ -26,13 +31,16 @@ def start(themed_app, qtbot, monkeypatch):
     def start(**options):
         if users:
             users.pop().close()
-        users.append(User(qtbot, Assistant(**options)))
+        assistant = Assistant(**options)
+        assistant.change_settings(read_ahead=reads_ahead)
+        users.append(User(qtbot, assistant))
         return users[0]
 
     yield start
     themed_app.clipboard().clear()
     for user in users:
         user.close()
+    appearance().use("system", 100)
 
 
 @pytest.fixture

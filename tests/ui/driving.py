@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 from qera_desktop.ui.panel.evidence import Quote
 from qera_desktop.ui.reader.rows import PAGE
 from qera_desktop.ui.rich_text import RichText
+from qera_desktop.ui.search.page import SearchPage
 from qera_desktop.ui.window import Window
 from qera_desktop.ui.wording import records_title
 
@@ -72,6 +73,7 @@ class User:
     def __init__(self, qtbot, assistant):
         self.qtbot, self.assistant = qtbot, assistant
         self.window = Window(assistant)
+        self.window.resize(1240, 780)
         self.window.show()
         self.activate(self.window)
         self.settle()
@@ -85,7 +87,12 @@ class User:
         QApplication.processEvents()
 
     def settle(self, seconds=20):
-        self.wait(lambda: not self.window.work.busy and not self.window.search.searching, seconds)
+        self.wait(
+            lambda: (
+                not self.window.work.busy and not any(each.searching for each in self.window.findChildren(SearchPage))
+            ),
+            seconds,
+        )
         self.qtbot.wait(1)
 
     def close(self):

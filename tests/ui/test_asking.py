@@ -78,7 +78,7 @@ def test_a_failure_leaves_alone_what_was_typed_meanwhile(user, pipeline, cabin_c
     user.settle()
     assert [call["question"] for call in pipeline.calls] == ["First?"]
     assert user.window.chat.composer.question == "Second?"
-    assert "a bug" in text_of(user.turn)
+    assert "a fault of its own (RuntimeError)" in text_of(user.turn)
     assert "Ask again" in text_of(user.turn)
 
 

@@ -20,7 +20,7 @@ def test_drop_a_chat_ask_and_click_a_quote_with_the_network_cut_off(start, tiny_
     answer = user.turn.answer
     assert answer.checked, text_of(user.turn)
     assert {"read", "ask", "answer", "check"} <= {stage.name for stage in answer.stages}
-    assert "Read all 147 records" in text_of(user.turn)
+    assert "Read all 147 messages" in text_of(user.turn)
     assert "Try-out model" in text_of(user.turn)
 
     quote = shown(user.window.panel, Quote)[0]

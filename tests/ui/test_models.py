@@ -54,7 +54,7 @@ def test_the_welcome_page_recommends_a_model_with_its_size_and_the_reason(start,
 
 
 def test_a_download_is_followed_on_the_welcome_page_and_put_to_use(downloading, hub):
-    assert "Downloading the model\n50%" in text_of(downloading.window.models.activity)
+    assert "Downloading the model\n50%" in text_of(downloading.window.downloading)
     hub.released.set()
     downloading.settle()
     assert "The model is ready\nplain" in text_of(downloading.window.chat.welcome)
@@ -68,7 +68,7 @@ def test_a_paused_download_is_still_there_after_a_restart_and_resumes(downloadin
     user = start()
     assert "Paused at 150 kB of 300 kB" in text_of(user.window.chat.welcome)
     press(user, "Resume Plain")
-    assert user.window.models.in_use == "plain"
+    assert user.window.stock.in_use == "plain"
     assert hub.starts == [0, HALF]
 
 
@@ -81,12 +81,12 @@ def test_a_paused_download_can_be_discarded(downloading):
 
 
 def test_a_model_that_is_chosen_during_a_download_stays_in_use(downloading, hub, tmp_path):
-    downloading.window.models.use(write_model(tmp_path / "mine.gguf"))
-    downloading.wait(lambda: downloading.window.models.in_use == "mine")
+    downloading.window.stock.use(write_model(tmp_path / "mine.gguf"))
+    downloading.wait(lambda: downloading.window.stock.in_use == "mine")
     hub.released.set()
     downloading.settle()
     assert downloading.assistant.models.entry("plain").installed
-    assert downloading.window.models.in_use == "mine"
+    assert downloading.window.stock.in_use == "mine"
 
 
 def test_a_failed_download_says_why_in_place_and_can_be_tried_again(user, hub):
@@ -96,13 +96,13 @@ def test_a_failed_download_says_why_in_place_and_can_be_tried_again(user, hub):
     assert not shown(user.window, QDialog)
     hub.refusal = None
     press(user, "Try again Plain")
-    assert user.window.models.in_use == "plain"
+    assert user.window.stock.in_use == "plain"
 
 
 def test_the_try_out_is_labelled_and_leads_to_a_better_model(start, home):
     write_model(home / "models" / "tiny.gguf")
     user = start()
-    assert "tiny\nTry-out model: weak answers" in text_of(user.window.model_strip)
+    assert "tiny\nTry-out model: weak answers" in text_of(user.window.sidebar.model)
     assert "Try-out model: weak answers" in text_of(user.window.chat.welcome)
     press(user, "Get a better one")
     assert "A try-out with weak answers" in text_of(user.window.models)
@@ -113,7 +113,7 @@ def test_deleting_the_model_in_use_leaves_none_in_use(user):
     press(user, "Delete Plain", open_models(user))
     press(user, "Delete", user.dialog())
     assert list(user.assistant.models.folder.iterdir()) == []
-    assert "No model yet" in text_of(user.window.model_strip)
+    assert "No model yet" in text_of(user.window.sidebar.model)
 
 
 def test_a_dropped_file_becomes_the_model_and_can_be_switched_from_and_removed(user, start, tmp_path):
@@ -135,14 +135,14 @@ def test_a_file_can_be_chosen(user, tmp_path):
     user.type(str(write_model(tmp_path / "mine.gguf")))
     user.window.findChild(QFileDialog).accept()
     user.settle()
-    assert user.window.models.in_use == "mine"
+    assert user.window.stock.in_use == "mine"
 
 
 def test_a_file_that_cannot_answer_is_refused_and_the_model_stays(user, tmp_path):
     press(user, "Download Plain")
     user.add(write_model(tmp_path / "eyes.gguf", "clip"))
     assert "eyes.gguf is an add-on that lets another model see pictures" in text_of(user.dialog())
-    assert user.window.models.in_use == "plain"
+    assert user.window.stock.in_use == "plain"
 
 
 def test_a_chosen_file_that_has_been_damaged_is_explained_at_the_next_start(user, start, tmp_path):
@@ -156,20 +156,20 @@ def test_a_chosen_file_that_has_been_damaged_is_explained_at_the_next_start(user
 def test_another_programs_model_is_offered_and_used_only_when_asked(start, tmp_path, monkeypatch):
     write_ollama_model(look_in(tmp_path, monkeypatch) / ".ollama" / "models")
     user = start()
-    assert user.window.models.in_use is None
+    assert user.window.stock.in_use is None
     press(user, "Use llama3.2:3b (from Ollama)")
-    assert "llama3.2:3b" in text_of(user.window.model_strip)
+    assert "llama3.2:3b" in text_of(user.window.sidebar.model)
     assert "Delete" not in text_of(open_models(user))
 
 
 def test_a_search_model_has_its_own_section_and_is_announced_but_never_answers(user, qtbot):
     page = open_models(user)
     assert text_of(page).index("For search") < text_of(page).index("Finder")
-    with qtbot.waitSignal(page.search_changed):
+    with qtbot.waitSignal(user.window.stock.search_changed):
         press(user, "Download Finder")
-    assert page.in_use is None
+    assert user.window.stock.in_use is None
     press(user, "Delete Finder")
-    with qtbot.waitSignal(page.search_changed):
+    with qtbot.waitSignal(user.window.stock.search_changed):
         press(user, "Delete", user.dialog())
     assert not user.assistant.models.entry("finder").installed
 

@@ -27,7 +27,7 @@ class Page:
             with intake(self.assistant.library, Event()) as taking:
                 taking.add(NewSource(name, name, "chat", records))
                 taking.commit(assumed=False)
-        self.work = Work(QApplication.instance())
+        self.work = Work(QApplication.instance(), self.assistant.home)
         self.page = PeoplePage(self.assistant, self.work)
         self.page.resize(800, 640)
         self.page.show()

@@ -11,6 +11,11 @@ from qera_desktop.records import Scope
 
 
 @pytest.fixture
+def reads_ahead():
+    return True
+
+
+@pytest.fixture
 def readings(monkeypatch):
     """Each reading ahead, as its scope and its stop flag. It lasts until it is stopped."""
     begun = []

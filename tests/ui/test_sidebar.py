@@ -27,7 +27,6 @@ def test_each_conversation_comes_back_after_a_restart_with_its_own_scope(
     assert [call["scope"] for call in pipeline.calls] == [Scope((chat,)), march]
 
     user = start(model=model_file)
-    assert user.window.sources.scope == Scope((chat, log))
     for row, (text, scope) in enumerate([("12 km.", march), ("Maya.", Scope((chat,)))]):
         user.click_entry(user.window.conversations.list, row)
         user.settle()

@@ -161,4 +161,4 @@ def test_the_app_imports_its_arguments_and_ends_cleanly(qtbot, home, cabin_chat)
         finally:
             app.terminate()
         assert (re.sub(OFFSCREEN_LIMITS, "", app.stderr.read().decode()), app.wait()) == ("", 0)
-    assert (home / "window.ini").is_file()
+    assert (home / "window.json").is_file()

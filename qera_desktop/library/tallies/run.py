@@ -1,5 +1,6 @@
 """Runs a query: plan, scan, measure, group, rank, and say what was done."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
@@ -32,6 +33,7 @@ from qera_desktop.library.tallies.wording import (
 from qera_desktop.records import People, Scope
 
 _MOST_IN_A_FIGURE = 12
+_SOME_IDS = re.compile(r"\d.{0,100000}(?<!,)\d*")
 
 
 class _Result(Struct, frozen=True):
@@ -63,14 +65,16 @@ def tally_record_ids(library: Library, tally: Tally, group_label: str | None = N
     if tally.query is None:
         return list(tally.record_ids)
     result = _run(library, tally.scope, tally.query, tally.newest_record, People(dict(tally.joined)))
-    ids = _ids(result.buckets if group_label is None else result.members.get(group_label, ()))
-    query = "SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, position"
+    buckets = result.buckets if group_label is None else result.members.get(group_label, ())
+    # SQLite hands over one value, and Python takes it in pieces, so that other threads get their turns.
+    query = """SELECT group_concat(id) FROM
+               (SELECT id FROM records WHERE id IN (SELECT value FROM json_each(?)) ORDER BY source, position)"""
     with library.reading() as db:
-        return [id for (id,) in db.execute(query, [msgspec.json.encode(sorted(ids)).decode()])]
-
-
-def _ids(buckets: Iterable[Bucket]) -> set[int]:
-    return {id for bucket in buckets for id in bucket.ids}
+        [(joined,)] = db.execute(query, [f"[{','.join(bucket.joined_ids for bucket in buckets)}]"]).fetchall()
+    ids: list[int] = []
+    for piece in _SOME_IDS.finditer(joined or ""):
+        ids += msgspec.json.decode(f"[{piece[0]}]")
+    return ids
 
 
 def _run(library: Library, scope: Scope, query: Query, newest: int, people: People) -> _Result:
@@ -237,7 +241,7 @@ def _difference(left: _Result, right: _Result, query: Query) -> _Result:
         exact=exact,
         unit=unit,
         figure=figure,
-        rows=len(_ids(buckets)),
+        rows=len({id for bucket in buckets for id in bucket.ids}),
         groups=tuple(Group(side.title, side.tally.exact, side.tally.figure, side.tally.rows) for side in (left, right)),
         notes=tuple(dict.fromkeys(one.notes + other.notes)),
     )

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
-from qera_desktop.export import read_document
 from qera_desktop.library.people import who_is_who
 from qera_desktop.markup import parser
 from qera_desktop.pipeline.results import Answer, Event, Mode, Updated, Way
@@ -33,6 +32,8 @@ class Asking(Struct, frozen=True):
 
 
 def load(assistant: Assistant, conversation: int) -> list[Saved]:
+    from qera_desktop.export import read_document
+
     parser()  # Its first use imports a library, which is not for the window's thread to wait for.
     document = read_document(assistant.library, conversation)
     return list(zip(document.answers, document.scopes, strict=True))

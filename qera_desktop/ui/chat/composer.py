@@ -2,13 +2,14 @@
 
 from math import ceil
 
-from PySide6.QtCore import QMimeData, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QTextEdit
 
 from qera_desktop.pipeline.results import Mode
 from qera_desktop.ui.dialogs import Dialog
-from qera_desktop.ui.parts import ENTER_KEYS, Line, Text, button, column, row, set_active, tooltip
+from qera_desktop.ui.layouts import column, row
+from qera_desktop.ui.parts import ENTER_KEYS, Line, Text, button, set_active, tooltip
 
 _MOST_LINES = 7
 _MATERIAL_LINES, _MATERIAL_CHARACTERS = 8, 1500
@@ -41,6 +42,11 @@ class TypingBox(QTextEdit):
             self.insertPlainText("\n")
         else:
             self.entered.emit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
 
     def _fit(self) -> None:
         line = self.fontMetrics().lineSpacing()

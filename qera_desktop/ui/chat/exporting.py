@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QStandardPaths, Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
-from qera_desktop import export
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.tallies.query import Tally
@@ -28,6 +27,8 @@ class Exporting(QObject):
 
     def conversation(self, id: int, name: str, number: int | None = None) -> None:
         """With a `number`, counted from 1, only that answer."""
+        from qera_desktop import export
+
         formats: dict[str, export.Format] = {each: each for each in export.FORMATS}
 
         def content(path: Path, kind: str, job: Job) -> str:
@@ -38,6 +39,8 @@ class Exporting(QObject):
         self._ask("Export the conversation" if number is None else "Export the answer", name, kinds, content)
 
     def tally(self, tally: Tally, groups: bool = False) -> None:
+        from qera_desktop import export
+
         def content(path: Path, kind: str, job: Job) -> Iterable[str]:
             return export.groups_csv(tally) if groups else export.rows_csv(self._library, tally, stop=job.stop)
 
@@ -45,6 +48,8 @@ class Exporting(QObject):
         self._ask(f"Export the {what}", f"{what.capitalize()} {tally.description}", {"csv": "Spreadsheet"}, content)
 
     def _ask(self, title: str, name: str, kinds: Mapping[str, str], content: _Content) -> None:
+        from PySide6.QtWidgets import QFileDialog
+
         suffixes = {f"{label} (*.{suffix})": suffix for suffix, label in kinds.items()}
         folder = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
         dialog = QFileDialog(self._owner.window(), title, folder if Path(folder).is_dir() else str(Path.home()))
@@ -60,6 +65,8 @@ class Exporting(QObject):
         dialog.open()
 
     def _save(self, path: Path, kind: str, content: _Content) -> None:
+        from qera_desktop import export
+
         def failed(error: QeraError) -> None:
             clear_toasts(self._owner)
             tell(self._owner, "Nothing was exported", str(error))

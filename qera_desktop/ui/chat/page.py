@@ -21,7 +21,8 @@ from qera_desktop.ui.chat.turn import Turn
 from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.chat.welcome import Welcome
 from qera_desktop.ui.dialogs import tell
-from qera_desktop.ui.parts import centered, column, discard
+from qera_desktop.ui.layouts import centered, column, discard
+from qera_desktop.ui.models.stock import Stock
 from qera_desktop.ui.sidebar.sources import Sources
 from qera_desktop.ui.work import Job, Work
 
@@ -48,7 +49,7 @@ class ChatPage(QWidget):
     saved = Signal()
     model_wanted = Signal()
 
-    def __init__(self, assistant: Assistant, work: Work, sources: Sources, mode: Mode) -> None:
+    def __init__(self, assistant: Assistant, work: Work, sources: Sources, stock: Stock, mode: Mode) -> None:
         super().__init__()
         self._assistant, self._work, self._sources = assistant, work, sources
         self.conversation: int | None = None
@@ -59,7 +60,7 @@ class ChatPage(QWidget):
         self._details.timeout.connect(self.details_changed)
         self.exporting = Exporting(self, assistant.library, work)
         self.reading_ahead = ReadingAhead(self, assistant, work, sources)
-        self.welcome, self.transcript, self.composer = Welcome(), Transcript(), Composer(mode)
+        self.welcome, self.transcript, self.composer = Welcome(stock), Transcript(), Composer(mode)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.transcript)

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from qera_desktop.ui.chat.composer import TypingBox
 from qera_desktop.ui.keyboard import on_escape, tab_through
-from qera_desktop.ui.parts import Text, button, column, discard, frame, icon_button, row
+from qera_desktop.ui.layouts import column, discard, frame, row
+from qera_desktop.ui.parts import Text, button, icon_button
 
 _PADDING = 14
 

@@ -20,15 +20,13 @@ class ReadingAhead(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._read)
         sources.changed.connect(self._follow_scope)
-        # A removal takes its turn with the model's work, even where its source is not in the scope.
-        sources.list.removal_wanted.connect(self.stop)
 
     def typing_began(self) -> None:
         if self._job is None:
             self._timer.start(_AFTER_TYPING_MS)
 
     def restart(self) -> None:
-        """Gives way to whatever waits for the model, and begins again once things have settled."""
+        """Begins again once things have settled."""
         self.stop()
         self._timer.start(_AFTER_CHANGE_MS)
 
@@ -51,8 +49,11 @@ class ReadingAhead(QObject):
             # Whatever went wrong, a missing model included, the question will meet it too, and report it.
             if self._job is job:
                 self._job = None
+                # It gave way to something else that wanted the model.
+                if job.stop.is_set():
+                    self.restart()
 
         if self._assistant.settings.read_ahead and scope.sources:
             self._job = job = self._work.start(
-                "model", self, lambda job: self._assistant.read_ahead(scope, job.stop), ended, ended
+                "model", self, lambda job: self._assistant.read_ahead(scope, job.stop), ended, ended, yields=True
             )

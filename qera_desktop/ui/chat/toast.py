@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.ui.parts import Line, discard, picture, row
+from qera_desktop.ui.layouts import discard, row
+from qera_desktop.ui.parts import Line, picture
 
 _SHOWN_MS = 3500
 

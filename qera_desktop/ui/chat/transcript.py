@@ -10,7 +10,8 @@ from qera_desktop.records import Scope
 from qera_desktop.ui.chat.turn import Turn
 from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.keyboard import tab_through
-from qera_desktop.ui.parts import button, centered, column, discard, row, scrolling
+from qera_desktop.ui.layouts import centered, column, discard, row, scrolling
+from qera_desktop.ui.parts import button
 
 READING_WIDTH = 780
 _AT_ONCE = 12
@@ -141,7 +142,10 @@ class Transcript(QWidget):
                 self._show_later()
             turn = self.turns[max(0, min(self.turns.index(self.selected) + by, len(self.turns) - 1))]
             self.select(turn)
-            self._scroll.ensureWidgetVisible(turn, 0, 12)
+            self.reveal(turn)
+
+    def reveal(self, turn: Turn) -> None:
+        self._scroll.ensureWidgetVisible(turn, 0, 12)
 
     def set_busy(self, busy: bool) -> None:
         if busy != self._busy:

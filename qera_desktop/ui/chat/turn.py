@@ -9,15 +9,17 @@ from PySide6.QtWidgets import QWidget
 
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.markup import cited_in
+from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, about_as_long_as
 from qera_desktop.records import Scope
 from qera_desktop.ui.chat.question import Question
 from qera_desktop.ui.chat.toast import Toast, announce
 from qera_desktop.ui.chat.under_way import UnderWay
+from qera_desktop.ui.layouts import Item, card, column, frame, refill, row
 from qera_desktop.ui.markdown import to_html
-from qera_desktop.ui.parts import Item, Text, beside, button, card, column, frame, icon_button, refill, row, set_active
+from qera_desktop.ui.parts import Text, beside, button, icon_button, set_active
 from qera_desktop.ui.rich_text import RichText
-from qera_desktop.wording import about_model, cautions, dotted, verdict
+from qera_desktop.wording import about_model, cautions, verdict
 
 _REDRAW_MS = 60
 _REST = 5

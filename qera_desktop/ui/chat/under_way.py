@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
+from qera_desktop.phrases import counted, dotted
 from qera_desktop.pipeline.results import Evidence, Progress, about_as_long_as
-from qera_desktop.ui.parts import Activity, Line, Text, button, card, column, frame, refill, row
-from qera_desktop.wording import STAGES, counted, dotted
+from qera_desktop.ui.layouts import card, column, frame, refill, row
+from qera_desktop.ui.parts import Activity, Line, Text, button
+from qera_desktop.wording import STAGES
 
 _LONG_WAIT = 20
 """From this many seconds on, a search is worth offering in place of a whole read."""

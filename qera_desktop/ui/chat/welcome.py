@@ -4,12 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from qera_desktop.engine.catalog import is_try_out
-from qera_desktop.ui.models.card import set_primary
+from qera_desktop.phrases import counted
+from qera_desktop.ui.layouts import Item, centered, column, row, scrolling
+from qera_desktop.ui.models.card import ABOUT, set_primary
 from qera_desktop.ui.models.offer import Offer
-from qera_desktop.ui.models.page import ABOUT
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import Item, Text, button, centered, column, number, picture, row, scrolling
-from qera_desktop.ui.wording import about_model, counted
+from qera_desktop.ui.parts import Text, badge, button, picture
+from qera_desktop.wording import about_model
 
 _MARK_WIDTH = 20
 
@@ -19,7 +20,7 @@ class _Step(QFrame):
 
     def __init__(self, position: int, *buttons: QWidget) -> None:
         super().__init__()
-        self._position, self._number, self._tick = position, number(position), picture("met", _MARK_WIDTH)
+        self._position, self._number, self._tick = position, badge(str(position)), picture("met", _MARK_WIDTH)
         self._title, self._text = Text(look="strong"), Text(look="muted")
         self._number.setMinimumWidth(_MARK_WIDTH)
         self._number.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -43,13 +44,14 @@ class Welcome(QWidget):
     files_wanted = Signal()
     example_wanted = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, stock: Stock) -> None:
         super().__init__()
-        self._offer: Offer | None = None
         self._better = button("Get a better one", self.model_wanted.emit)
         self._files = button("Choose files…", self.files_wanted.emit)
         self._example = button("Try the example", self.example_wanted.emit)
         self._model, self._sources, self._ask = _Step(1, self._better), _Step(2, self._files, self._example), _Step(3)
+        self._offer = Offer(stock, self.model_wanted.emit, self._better)
+        self._model.body.addWidget(self._offer)
         promise = Text("Answers come with quotes that you can check. Nothing leaves this computer.", "muted")
         heading = row(
             picture("app", 44), column(Text("Ask your chats and logs", "huge"), promise, spacing=0), spacing=14
@@ -60,11 +62,7 @@ class Welcome(QWidget):
         self.setLayout(column(scrolling(centered(page, 680))))
 
     def show_steps(self, model: str | None, sources: int) -> None:
-        if self._offer is None and (stock := self.window().findChild(Stock)):
-            self._offer = Offer(stock, self.model_wanted.emit, self._better)
-            self._model.body.addWidget(self._offer)
-        if self._offer:
-            self._offer.setVisible(model is None)
+        self._offer.setVisible(model is None)
         self._better.setVisible(model is not None and is_try_out(model))
         if model is None:
             self._model.show_step(False, "Get a model", ABOUT)

@@ -2,16 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import pairwise
 
-from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton
 
 from qera_desktop.engine.catalog import is_try_out, size_in_words
 from qera_desktop.engine.shelf import ModelEntry
+from qera_desktop.phrases import dotted
 from qera_desktop.ui.dialogs import confirm
+from qera_desktop.ui.layouts import card, column, frame, row
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import Activity, Line, Text, beside, button, card, column, frame, picture, row, tooltip
-from qera_desktop.ui.wording import dotted
+from qera_desktop.ui.parts import Activity, Line, Text, badge, beside, button, picture, tooltip
+
+ABOUT = "A model writes the answers. Downloading one is the only time this app uses the network."
 
 
 def set_primary(action: QPushButton, primary: bool) -> None:
@@ -19,11 +21,6 @@ def set_primary(action: QPushButton, primary: bool) -> None:
         action.setProperty("look", look)
         action.style().unpolish(action)
         action.style().polish(action)
-
-
-def tab_through(*widgets: QWidget) -> None:
-    for first, second in pairwise(widgets):
-        QWidget.setTabOrder(first, second)
 
 
 class Caution(QFrame):
@@ -47,9 +44,7 @@ class ModelCard(QFrame):
         self._act: Callable[[], object] = stock.pause
         self.setProperty("look", "card")
         self._title, self._about, self._reason = Line(look="strong"), Text(look="muted"), Text(look="small")
-        self._badge = QLabel("Recommended")
-        self._badge.setProperty("look", "number")
-        self._badge.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self._badge = badge("Recommended")
         self._in_use = frame(row(picture("met"), QLabel("In use"), spacing=4, margins=(4, 0, 4, 0)))
         self._main, self._remove = button("", lambda: self._act()), button("", self._confirm_removal, "link")
         self.buttons = self._remove, self._main

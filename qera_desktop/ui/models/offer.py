@@ -5,9 +5,11 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QFrame, QWidget
 
 from qera_desktop.engine.shelf import ModelEntry
-from qera_desktop.ui.models.card import Caution, ModelCard, tab_through
+from qera_desktop.ui.keyboard import tab_through
+from qera_desktop.ui.layouts import column, row
+from qera_desktop.ui.models.card import Caution, ModelCard
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import button, column, row
+from qera_desktop.ui.parts import button
 from qera_desktop.ui.wording import shortened
 
 

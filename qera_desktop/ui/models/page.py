@@ -1,30 +1,15 @@
 """The page that lists the models."""
 
-from pathlib import Path
-
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFileDialog, QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.assistant import Assistant
 from qera_desktop.engine.shelf import ModelEntry
-from qera_desktop.ui.dialogs import ask_files, tell
-from qera_desktop.ui.models.card import Caution, ModelCard, tab_through
+from qera_desktop.ui.dialogs import ask_files
+from qera_desktop.ui.keyboard import tab_through
+from qera_desktop.ui.layouts import centered, column, discard, scrolling
+from qera_desktop.ui.models.card import ABOUT, Caution, ModelCard
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import (
-    Activity,
-    Line,
-    Text,
-    bar,
-    button,
-    centered,
-    column,
-    discard,
-    icon_button,
-    scrolling,
-)
-from qera_desktop.ui.work import Work
-
-ABOUT = "A model writes the answers. Downloading one is the only time this app uses the network."
+from qera_desktop.ui.parts import Line, Text, bar, button, icon_button
 
 
 class _Section(QFrame):
@@ -54,17 +39,11 @@ class _Section(QFrame):
 
 
 class ModelsPage(QWidget):
-    changed = Signal()
     closed = Signal()
-    search_changed = Signal()
-    """A model for search has been installed or deleted."""
 
-    def __init__(self, assistant: Assistant, work: Work) -> None:
+    def __init__(self, stock: Stock) -> None:
         super().__init__()
-        self._stock = stock = Stock(assistant, work)
-        self.activity = Activity()
-        """For the sidebar, so that a download can be followed from any page."""
-        self.activity.hide()
+        self._stock = stock
         self._trouble = Caution()
         self._here, self._to_get = _Section(stock, "Your models"), _Section(stock, "Get a model")
         self._found = _Section(stock, "Found in other apps", "QERA can use these where they are. Nothing is copied.")
@@ -79,23 +58,11 @@ class ModelsPage(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Models")
         stock.changed.connect(self._show)
-        stock.progressed.connect(self._show_progress)
-        stock.search_changed.connect(self.search_changed)
-        stock.refused.connect(lambda heading, reason: tell(self, heading, reason))
-
-    @property
-    def in_use(self) -> str | None:
-        return self._stock.in_use
-
-    def refresh(self) -> None:
-        self._stock.refresh()
-
-    def use(self, model: Path) -> None:
-        self._stock.use(model)
+        self._show()
 
     def _choose_file(self) -> None:
-        mode, kinds = QFileDialog.FileMode.ExistingFile, "Model files (*.gguf);;All files (*)"
-        ask_files(self, "Choose a model", mode, lambda files: self.use(Path(files[0])), kinds)
+        kinds = "Model files (*.gguf);;All files (*)"
+        ask_files(self, "Choose a model", "ExistingFile", lambda files: self._stock.use(files[0]), kinds)
 
     def _section_of(self, entry: ModelEntry) -> _Section:
         if entry.use == "search":
@@ -115,14 +82,3 @@ class ModelsPage(QWidget):
             # Qt would hand the focus to the next button, where a second Enter starts another model's download.
             self.setFocus()
         self._trouble.say(stock.trouble and f"No model is in use. {stock.trouble}")
-        self._show_progress()
-        self.changed.emit()
-
-    def _show_progress(self) -> None:
-        stock, standing = self._stock, self._stock.standing
-        if stock.downloading is None:
-            self.activity.hide()
-        elif standing.arrived:
-            self.activity.report("Installing the model")
-        else:
-            self.activity.report("Downloading the model", standing.done, standing.total)

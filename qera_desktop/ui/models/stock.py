@@ -28,6 +28,8 @@ class Stock(QObject):
     refused = Signal(str, str)
     """A heading and the reason."""
     search_changed = Signal()
+    """A model for search has been installed or deleted."""
+    switched = Signal()
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
         super().__init__(work)
@@ -70,21 +72,13 @@ class Stock(QObject):
         self._work.start("read", self, lambda job: self._shelf.find(model), switch, refuse)
 
     def remove(self, entry: ModelEntry) -> None:
-        def close_and_delete() -> None:
-            self._assistant._close_model()
-            self._shelf.delete(entry.name)
-
-        def deleted(_: None) -> None:
-            self.refresh()
-            if entry.use == "search" and entry.installed:
-                self.search_changed.emit()
-
         refuse = partial(self._refuse, "That model was not removed")
         self.failures.pop(entry.name, None)
-        if entry.path and entry.path == self.path_in_use:
-            self._after_the_question(entry.path, close_and_delete, refuse)
+        # A question may be using either kind of model.
+        if entry.path and (entry.path == self.path_in_use or entry.use == "search"):
+            self._after_the_question(entry.path, partial(self._assistant.delete_model, entry.name), refuse, entry.use)
         else:
-            self._work.start("read", self, lambda job: self._shelf.delete(entry.name), deleted, refuse)
+            self._work.start("read", self, lambda job: self._shelf.delete(entry.name), lambda _: self.refresh(), refuse)
 
     def download(self, entry: ModelEntry) -> None:
         in_use_before = self.path_in_use
@@ -121,7 +115,7 @@ class Stock(QObject):
             self._job.stop.set()
 
     def _after_the_question(
-        self, path: Path, change: Callable[[], object], refuse: Callable[[QeraError], object]
+        self, path: Path, change: Callable[[], object], refuse: Callable[[QeraError], object], use: str = "answers"
     ) -> None:
         def task(job: Job) -> InUse:
             change()
@@ -133,6 +127,7 @@ class Stock(QObject):
                 refuse(result)
             else:
                 self._show_in_use(result)
+                (self.search_changed if use == "search" else self.switched).emit()
             self.refresh()
 
         self.waiting.add(path)

@@ -1,10 +1,12 @@
-"""The foot of the sidebar, which names the model in use."""
+"""The foot of the sidebar: the model in use, and a download that is under way."""
 
 from PySide6.QtCore import Signal
 
 from qera_desktop.engine.catalog import is_try_out
-from qera_desktop.ui.parts import Line, Pressable, beside
-from qera_desktop.ui.wording import TRY_OUT, dotted
+from qera_desktop.phrases import dotted
+from qera_desktop.ui.models.stock import Stock
+from qera_desktop.ui.parts import Activity, Line, Pressable, beside
+from qera_desktop.wording import TRY_OUT
 
 
 class ModelStrip(Pressable):
@@ -21,3 +23,23 @@ class ModelStrip(Pressable):
         self._name.setText(model or "No model yet")
         self._note.setText("Choose one" if model is None else TRY_OUT if is_try_out(model) else "Runs on this computer")
         self.setAccessibleName(dotted("Model", self._name.text(), self._note.text()))
+
+
+class Downloading(Activity):
+    """Lets a download be followed from any page."""
+
+    def __init__(self, stock: Stock) -> None:
+        super().__init__()
+        self._stock = stock
+        stock.changed.connect(self._follow)
+        stock.progressed.connect(self._follow)
+        self.hide()
+
+    def _follow(self) -> None:
+        standing = self._stock.standing
+        if self._stock.downloading is None:
+            self.hide()
+        elif standing.arrived:
+            self.report("Installing the model")
+        else:
+            self.report("Downloading the model", standing.done, standing.total)

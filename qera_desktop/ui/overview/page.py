@@ -15,38 +15,16 @@ from qera_desktop.library import Library
 from qera_desktop.library.activity import Timeline, Unit, timeline
 from qera_desktop.library.browsing import Selection
 from qera_desktop.library.contents import MOST_COLUMNS, VALUES_READ, Contents, ranges
+from qera_desktop.phrases import counted, dotted, format_name
 from qera_desktop.records import Column, Source
 from qera_desktop.suggestions import questions_about
 from qera_desktop.ui.choices import choose_name
+from qera_desktop.ui.layouts import Item, centered, column, frame, refill, row, scrolling
 from qera_desktop.ui.overview.charts import Bar, Chart, Columns, Ranks
 from qera_desktop.ui.overview.tiles import Tiles
-from qera_desktop.ui.parts import (
-    Item,
-    Line,
-    Pressable,
-    Text,
-    button,
-    centered,
-    column,
-    frame,
-    picture,
-    refill,
-    row,
-    scrolling,
-    tooltip,
-)
+from qera_desktop.ui.parts import SCROLLING_KEYS, Line, Pressable, Text, button, picture, tooltip
 from qera_desktop.ui.theme import SenderColors
-from qera_desktop.ui.wording import (
-    about_period,
-    counted,
-    dotted,
-    duration,
-    format_name,
-    records_of,
-    records_title,
-    shortened,
-    span,
-)
+from qera_desktop.ui.wording import about_period, duration, records_of, records_title, shortened, span
 from qera_desktop.ui.work import Job, Work
 
 _RANKED, _CATEGORIES, _NAMED = 8, 4, 30
@@ -101,7 +79,7 @@ class Overview(QFrame):
             self._last_focus = None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+        if event.key() in SCROLLING_KEYS:
             QApplication.sendEvent(self._area.verticalScrollBar(), event)
         else:
             event.ignore()
@@ -207,7 +185,7 @@ class Overview(QFrame):
 def _facts(contents: Contents) -> list[tuple[str, str, str]]:
     """Each figure with its name and a remark."""
     source = contents.source
-    facts = [(records_title(source), f"{source.records:,}", format_name(source))]
+    facts = [(records_title(source), f"{source.records:,}", format_name(source.format))]
     if source.first and source.last:
         facts.append(("Time span", _length(source), span(source.first, source.last)))
     if contents.people:

@@ -6,18 +6,19 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop import wording
+from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, Evidence
+from qera_desktop.ui.layouts import Item, column, frame, row
 from qera_desktop.ui.panel.section import Card, aside, removals
-from qera_desktop.ui.parts import Item, Line, Pressable, Text, beside, column, frame, number, row, tooltip
+from qera_desktop.ui.parts import Line, Pressable, Text, badge, beside, tooltip
 from qera_desktop.ui.wording import moment
-from qera_desktop.wording import dotted
 
 
 class Quote(Pressable):
     def __init__(self, evidence: Evidence, name_source: bool, opened: Callable[[Evidence], object]) -> None:
         who, when = evidence.sender or evidence.source, moment(evidence.time)
         corrected = evidence.replaced_by is not None
-        heading = row(number(evidence.number), Line(who, "strong"), None, Line(when, "small"), spacing=6)
+        heading = row(badge(str(evidence.number)), Line(who, "strong"), None, Line(when, "small"), spacing=6)
         items: list[Item] = [heading, Text(f"“{evidence.quote}”", "muted" if corrected else "")]
         if details := dotted(
             evidence.source if name_source and evidence.sender else "", wording.quoted_value(evidence)

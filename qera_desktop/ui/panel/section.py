@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QWidget
 
 from qera_desktop.pipeline.results import Removal
 from qera_desktop.ui.keyboard import tab_through
-from qera_desktop.ui.parts import Line, Pressable, Text, button, card, column, discard, frame, picture, row
+from qera_desktop.ui.layouts import card, column, discard, frame, row
+from qera_desktop.ui.parts import Line, Pressable, Text, button, picture
 from qera_desktop.ui.theme import icon
 
 _AT_ONCE = 8

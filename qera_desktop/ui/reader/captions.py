@@ -3,8 +3,9 @@
 from typing import Any
 
 from qera_desktop.library.people import is_owner
+from qera_desktop.phrases import dotted
 from qera_desktop.records import People, Record, Source
-from qera_desktop.ui.wording import day, dotted, shortened
+from qera_desktop.ui.wording import day, shortened
 
 _BURST_SECONDS = 300
 _MOST_LISTED = 24

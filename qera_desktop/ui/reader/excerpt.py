@@ -1,7 +1,7 @@
 """The part of a record's text that is drawn."""
 
+from qera_desktop.phrases import counted
 from qera_desktop.ui.painting import Piece, Spans, cut
-from qera_desktop.ui.wording import counted
 
 _LONGEST = 20_000
 """Laying out more characters than this on either side of a quote would hold the window up."""

@@ -9,8 +9,11 @@ from PySide6.QtWidgets import QFrame
 from qera_desktop.library.browsing import Period, Selection
 from qera_desktop.library.contents import Contents
 from qera_desktop.records import Scope
-from qera_desktop.ui.choices import Chip, choose_days, choose_name
-from qera_desktop.ui.parts import button, row
+from qera_desktop.ui.chip import Chip
+from qera_desktop.ui.choices import choose_name
+from qera_desktop.ui.days import choose_days
+from qera_desktop.ui.layouts import row
+from qera_desktop.ui.parts import button
 from qera_desktop.ui.wording import about_period
 
 

@@ -9,14 +9,15 @@ from PySide6.QtGui import QContextMenuEvent, QKeySequence, QResizeEvent, QShortc
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.library.browsing import Order
-from qera_desktop.ui.parts import ENTER_KEYS, Line, button, column, frame, row, scrolling, tooltip
+from qera_desktop.phrases import dotted
+from qera_desktop.ui.layouts import column, frame, row, scrolling
+from qera_desktop.ui.parts import ENTER_KEYS, Line, button, tooltip
 from qera_desktop.ui.reader.excerpt import excerpt
 from qera_desktop.ui.reader.headings import Heading
 from qera_desktop.ui.reader.places import Reading
 from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
 from qera_desktop.ui.rich_text import RichText
 from qera_desktop.ui.table import ROOT, Index, Table, alignment
-from qera_desktop.ui.wording import dotted
 
 _WIDEST_LINES = 19
 """The widest that a column is made, in heights of a line."""

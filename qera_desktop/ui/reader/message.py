@@ -8,6 +8,7 @@ from msgspec import Struct
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout
 
+from qera_desktop.phrases import dotted
 from qera_desktop.records import People, Record, Source
 from qera_desktop.ui.painting import (
     Piece,
@@ -23,7 +24,7 @@ from qera_desktop.ui.reader import captions
 from qera_desktop.ui.reader.excerpt import excerpt
 from qera_desktop.ui.reader.rows import Row
 from qera_desktop.ui.theme import READING, SMALL, SenderColors, colors, scaled
-from qera_desktop.ui.wording import dotted, moment, shortened
+from qera_desktop.ui.wording import moment, shortened
 
 _MARGIN, _GAP, _ACROSS, _DOWN = 16, 8, 11, 6
 _WIDEST_LINES = 48

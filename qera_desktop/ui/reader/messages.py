@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetricsF, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
+from qera_desktop.phrases import dotted
 from qera_desktop.ui.painting import paint_box, paint_line, utf16_length
 from qera_desktop.ui.parts import ENTER_KEYS, tooltip
 from qera_desktop.ui.reader.captions import day_of
@@ -14,7 +15,7 @@ from qera_desktop.ui.reader.places import Reading
 from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
 from qera_desktop.ui.reader.scroller import Scroller
 from qera_desktop.ui.theme import SMALL, colors, scaled
-from qera_desktop.ui.wording import dotted, moment
+from qera_desktop.ui.wording import moment
 
 _DAY_SHOWN_MS = 1200
 _MOST_SELECTED = 200

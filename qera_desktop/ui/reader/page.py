@@ -15,10 +15,13 @@ from qera_desktop.library.contents import Contents
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.results import Evidence
 from qera_desktop.records import Scope, Source
-from qera_desktop.ui.dialogs import ask_day
+from qera_desktop.ui.appearance import appearance
+from qera_desktop.ui.days import ask_day
+from qera_desktop.ui.layouts import card, column, discard, frame, refill, row
 from qera_desktop.ui.overview.page import Overview
 from qera_desktop.ui.pages import Bookmark
-from qera_desktop.ui.parts import Heading, Text, beside, button, card, column, discard, frame, nothing, refill, row
+from qera_desktop.ui.painting import Spans
+from qera_desktop.ui.parts import Heading, Text, beside, button, nothing
 from qera_desktop.ui.reader.filters import Filters
 from qera_desktop.ui.reader.log import Log
 from qera_desktop.ui.reader.messages import Messages
@@ -76,6 +79,7 @@ class ReaderPage(QWidget):
         self.filters.chosen.connect(self._filter)
         self.filters.day_wanted.connect(self.choose_day)
         self.filters.asked.connect(lambda scope: self.asked.emit(scope, ""))
+        appearance().zoomed.connect(self._measure_again)
         self.clear()
 
     @property
@@ -92,11 +96,24 @@ class ReaderPage(QWidget):
         """Whether it shows a quote or a tally of the answer in the panel."""
         return isinstance(self.place, Behind) or (isinstance(self.place, Around) and self.place.quote is not None)
 
+    @property
+    def is_at_overview(self) -> bool:
+        return isinstance(self.place, Glance)
+
     def open(self, place: Place) -> None:
         if place != self.place or not isinstance(place, Glance) or not self.sources:
             self.moving.emit()
             self._go(place)
         self.setFocus()
+
+    def open_overview(self, source: int) -> None:
+        self.open(Glance(source))
+
+    def open_records(self, source: int) -> None:
+        self.open(Listing(Selection(source)))
+
+    def open_record(self, id: int, spans: Spans = ()) -> None:
+        self.open(Around(id, spans))
 
     def open_quote(self, evidence: Evidence) -> None:
         spans = ((evidence.start, evidence.start + len(evidence.quote)),)
@@ -175,6 +192,10 @@ class ReaderPage(QWidget):
         )
         self._patience.start()
 
+    def _measure_again(self) -> None:
+        self._drop_overview()
+        self.reload()
+
     def _spot(self) -> Spot | None:
         return self.view.spot() if self.view and self._job is None else None
 
@@ -194,7 +215,7 @@ class ReaderPage(QWidget):
         if reading.count:
             rows = Rows(self._library, self._work, reading.count, reading.fetch, reading.pages)
             view = (Log if reading.headings else Messages)(rows, reading, spot)
-            view.jumped.connect(lambda record: self.open(Around(record)))
+            view.jumped.connect(self.open_record)
         if isinstance(view, Log):
             view.sorted.connect(self._sort)
         empty = "Nothing matches", "Take one of the filters above away to see more."
@@ -227,11 +248,11 @@ class ReaderPage(QWidget):
 
     def _to_overview(self) -> None:
         if self.source:
-            self.open(Glance(self.source.id))
+            self.open_overview(self.source.id)
 
     def _to_records(self) -> None:
         if isinstance(self.place, Glance):
-            self.open(Listing(Selection(source_of(self.place))))
+            self.open_records(source_of(self.place))
 
     def _tab(self, name: str, pressed: Bookmark) -> QPushButton:
         tab = button(name, pressed, "tab")

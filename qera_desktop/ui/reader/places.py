@@ -17,11 +17,12 @@ from qera_desktop.library.people import who_is_who
 from qera_desktop.library.staging import Numbers
 from qera_desktop.library.tallies import tally_record_ids
 from qera_desktop.library.tallies.query import Tally
+from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import People, Record, Source
 from qera_desktop.ui.painting import Spans
 from qera_desktop.ui.reader.headings import Heading, headings
 from qera_desktop.ui.reader.rows import PAGE, Fetch, Mark, Row, read_page
-from qera_desktop.ui.wording import about_source, counted, dotted, records_of
+from qera_desktop.ui.wording import about_source, records_of
 
 _SAMPLE = 200
 _LISTS_KEPT = 4

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.search import Search
-from qera_desktop.ui.parts import Line, button, column, row, tooltip
+from qera_desktop.ui.layouts import column, row
+from qera_desktop.ui.parts import Line, button, tooltip
 from qera_desktop.ui.work import Job, Work
 
 

@@ -1,4 +1,4 @@
-"""The search: its box, which the sidebar shows, and the page with the filters and the hits."""
+"""The search: the page with the filters and the hits. Its box is the sidebar's."""
 
 from datetime import date
 from functools import partial
@@ -6,19 +6,22 @@ from functools import partial
 from msgspec import Struct
 from msgspec.structs import replace
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
 from qera_desktop.library.contents import people_in
 from qera_desktop.library.people import who_is_who
+from qera_desktop.phrases import counted
 from qera_desktop.records import Scope, Source
 from qera_desktop.search import Hit
-from qera_desktop.ui.choices import Chip, Choice, choose_days, choose_name, choose_one
-from qera_desktop.ui.parts import Heading, SearchField, column, frame, nothing, refill, row
+from qera_desktop.ui.chip import Chip
+from qera_desktop.ui.choices import Choice, choose_name, choose_one
+from qera_desktop.ui.days import choose_days
+from qera_desktop.ui.layouts import column, frame, refill, row
+from qera_desktop.ui.parts import Heading, SearchField, nothing
 from qera_desktop.ui.search.results import Result, Results
-from qera_desktop.ui.wording import counted, shortened, span
+from qera_desktop.ui.wording import shortened, span
 from qera_desktop.ui.work import Job, Work
 
 STEP, MOST = 40, 1000
@@ -38,14 +41,13 @@ class SearchPage(QWidget):
     back_wanted = Signal()
     closed = Signal()
 
-    def __init__(self, assistant: Assistant, work: Work) -> None:
+    def __init__(self, assistant: Assistant, work: Work, box: SearchField) -> None:
         super().__init__()
         self._assistant, self._work = assistant, work
         self._wanted, self._sources = Wanted(), dict[int, Source]()
         self._job: Job | None = None
         self._limit, self._has_more = STEP, False
-        keys = QKeySequence(QKeySequence.StandardKey.Find).toString(QKeySequence.SequenceFormat.NativeText)
-        self.box, self.results = SearchField("Search all sources", f"Search ({keys})"), Results()
+        self.box, self.results = box, Results()
         self._heading = Heading(self.back_wanted.emit, self.closed.emit)
         self._person = Chip("person", "Person", "Anyone", self._choose_person, lambda: self._change(person=None))
         self._source = Chip("source", "Source", "All sources", self._choose_source, lambda: self._narrow(sources=None))
@@ -57,8 +59,6 @@ class SearchPage(QWidget):
         layout.setStretch(3, 1)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self.refresh)
-        self.box.textChanged.connect(self._typed)
-        self.box.entered.connect(self._enter)
         self.results.more_wanted.connect(self._more)
         self.results.left.connect(self.box.setFocus)
         self.refresh()
@@ -96,14 +96,14 @@ class SearchPage(QWidget):
         else:
             self._search(STEP)
 
-    def _typed(self, text: str) -> None:
+    def type(self, text: str) -> None:
         self._wanted = replace(self._wanted, text=text)
         self._drop_job()
         self._pause.start()
         if text.strip():
             self.wanted.emit()
 
-    def _enter(self) -> None:
+    def enter(self) -> None:
         self.wanted.emit()
         if self._pause.isActive():
             self.refresh()

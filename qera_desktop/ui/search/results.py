@@ -7,12 +7,13 @@ from PySide6.QtCore import QAbstractListModel, QObject, QPointF, QRectF, QSize, 
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from qera_desktop.phrases import dotted
 from qera_desktop.search import Hit
 from qera_desktop.ui.painting import Piece, cut, lay_out, paint_avatar, paint_box, paint_line
 from qera_desktop.ui.parts import ENTER_KEYS
 from qera_desktop.ui.table import ROOT, Index
 from qera_desktop.ui.theme import SMALL, SenderColors, colors, scaled
-from qera_desktop.ui.wording import dotted, moment, shortened
+from qera_desktop.ui.wording import moment, shortened
 
 _LEAD, _SNIPPET = 40, 400
 _WIDEST_LINES = 50

@@ -8,7 +8,8 @@ from qera_desktop.library.conversations import Conversation, Match
 from qera_desktop.ui.chat.exporting import Exporting
 from qera_desktop.ui.dialogs import ask_name, confirm
 from qera_desktop.ui.keyboard import on_escape
-from qera_desktop.ui.parts import Line, SearchField, Text, column, icon_button, row
+from qera_desktop.ui.layouts import column, row
+from qera_desktop.ui.parts import Line, SearchField, Text, icon_button
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
 from qera_desktop.ui.wording import moment
 from qera_desktop.ui.work import Job, Work

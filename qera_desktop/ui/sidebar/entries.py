@@ -4,13 +4,21 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QSizePolicy,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
 
+from qera_desktop.ui.direction import kept_apart
 from qera_desktop.ui.painting import paint_tick
 from qera_desktop.ui.parts import ENTER_KEYS, tooltip
-from qera_desktop.ui.table import Index
 from qera_desktop.ui.theme import SMALL, colors, icon, scaled
 
 _ID, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
@@ -31,8 +39,12 @@ class EntryList(QListWidget):
     rename_wanted = Signal(int)
     removal_wanted = Signal(int)
 
-    def __init__(self, name: str, empty: str, removal: str) -> None:
+    def __init__(self, name: str, empty: str, removal: str, most_rows: int | None = None) -> None:
+        """With `most_rows`, it is only as tall as its entries, and shorter where there is no room."""
         super().__init__()
+        self._most_rows = most_rows
+        if most_rows:
+            self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.active: int | None = None
         self.more_actions: dict[str, Callable[[int], object]] = {}
         self._empty, self._removal = empty, removal
@@ -51,12 +63,23 @@ class EntryList(QListWidget):
     def row_height(self) -> int:
         return self.fontMetrics().height() * 2 + 10
 
+    def sizeHint(self) -> QSize:
+        return QSize(100, self.row_height * max(1, min(self.count(), self._most_rows or 2)) + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(100, self.row_height + 2)
+
     def show_entries(self, entries: Sequence[Entry]) -> None:
-        current = self.current
+        if entries == self._entries:
+            return
+        current, before = self.current, self._entries
         self._entries = entries
+        self.updateGeometry()
         while self.count() > len(entries):
             self.takeItem(self.count() - 1)
         for at, entry in enumerate(entries):
+            if at < len(before) and entry == before[at]:
+                continue
             item = self.item(at) or QListWidgetItem(self)
             item.setText(" ".join(entry.name.split()))
             item.setData(_ID, entry.id)
@@ -125,10 +148,12 @@ class _Painter(QStyledItemDelegate):
         super().__init__(view)
         self._view = view
 
-    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex) -> QSize:
         return QSize(100, self._view.row_height)
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> None:
         theme, area, state = colors(), option.rect, QStyle.StateFlag
         hovered, focused = bool(option.state & state.State_MouseOver), bool(option.state & state.State_HasFocus)
         active = index.data(_ID) == self._view.active
@@ -154,6 +179,8 @@ class _Painter(QStyledItemDelegate):
             painter.setFont(font)
             painter.setPen(QColor(color))
             painter.drawText(
-                text, side, painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, text.width())
+                text,
+                side,
+                painter.fontMetrics().elidedText(kept_apart(words), Qt.TextElideMode.ElideRight, text.width()),
             )
         painter.restore()

@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 from qera_desktop.assistant import Assistant
 from qera_desktop.library.contents import sources_with_threads
 from qera_desktop.library.conversations import Conversation
+from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import Scope, Source
-from qera_desktop.ui.choices import Chip, choose_days, choose_threads
+from qera_desktop.ui.chip import Chip
 from qera_desktop.ui.dialogs import ask_name, confirm, tell
-from qera_desktop.ui.parts import Line, column, icon_button, row
+from qera_desktop.ui.layouts import column, row
+from qera_desktop.ui.parts import Line, icon_button
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
-from qera_desktop.ui.wording import about_source, about_threads, counted, dotted, records_of, span
+from qera_desktop.ui.wording import about_source, about_threads, records_of, span
 from qera_desktop.ui.work import Work
 
 _VISIBLE_ROWS = 5
@@ -38,7 +40,7 @@ class Sources(QWidget):
         self._wanted = Scope()
         self._removing: set[int] = set()
         self._threaded: set[int] = set()
-        self.list = EntryList("Sources", "Drop a chat or a log on this window to add it.", "Remove…")
+        self.list = EntryList("Sources", "Drop a chat or a log on this window to add it.", "Remove…", _VISIBLE_ROWS)
         self.list.more_actions = {
             "Tick only this": lambda id: self.tick([id]),
             "Tick all": lambda id: self.tick(self.all),
@@ -105,10 +107,14 @@ class Sources(QWidget):
         self._work.start("read", self, lambda job: (library.sources(), sources_with_threads(library)), loaded)
 
     def choose_dates(self) -> None:
+        from qera_desktop.ui.days import choose_days
+
         days = self._wanted.start, self._wanted.end
         choose_days(self, "Ask about these days only", self.ticked, days, self.set_dates)
 
     def choose_threads(self) -> None:
+        from qera_desktop.ui.choices import choose_threads
+
         def offer(threads: dict[str, int]) -> None:
             choose_threads(self, threads, self._wanted.threads or (), self.set_threads)
 
@@ -169,7 +175,6 @@ class Sources(QWidget):
                 for id, source in self.all.items()
             ]
         )
-        self.list.setFixedHeight(self.list.row_height * max(1, min(len(self.all), _VISIBLE_ROWS)) + 2)
         self._dates.show_choice(span(scope.start, scope.end))
         self._dates.setVisible(bool(self.all))
         self._threads.show_choice(about_threads(scope.threads))
