@@ -37,7 +37,8 @@ def import_paths(
     them `ask` is called, and without that the system's locale decides. `on_progress` gets the current file's name,
     and the bytes done and in all.
     """
-    from qera_desktop.importers.unpacking import Unpacker, explain_read_error
+    from qera_desktop.importers.unpacking import Unpacker
+    from qera_desktop.importers.zips import explain_read_error
 
     drop, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
     with ExitStack() as open_files:

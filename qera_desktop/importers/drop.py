@@ -1,20 +1,20 @@
 """One drop of files from start to end: sort them by format, read each group, and report."""
 
+import traceback
 from collections.abc import Hashable
+from pathlib import Path
 
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.importers import registry
+from qera_desktop.importers import limits, registry
 from qera_desktop.importers.files import File, Folder, Meter
 from qera_desktop.importers.job import Job, Options
 from qera_desktop.importers.refusals import why_unreadable
 from qera_desktop.importers.report import Failure, Imported, ImportReport, Skipped
-from qera_desktop.importers.unpacking import READ_ERRORS, explain_read_error
+from qera_desktop.importers.unpacking import NotAFile
+from qera_desktop.importers.zips import READ_ERRORS, explain_read_error
 from qera_desktop.library import Library
 from qera_desktop.library.intake import Stored, intake
 from qera_desktop.records import Scope
-
-# What a reader runs into when a file begins like its format and then departs from it.
-_LAYOUT_ERRORS = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
 
 
 class Drop:
@@ -35,16 +35,17 @@ class Drop:
         for file in (file for tree in trees for file in tree.walk()):
             self._meter.check()
             try:
+                file.leave_out_fence()
                 if file.head.strip() and (found := registry.recognise(file)):
                     groups.setdefault(found, []).append(file)
                 else:
                     strangers[file] = why_unreadable(file)
             except Stopped:
                 raise
-            except QeraError as error:
-                strangers[file] = error
-            except READ_ERRORS as error:
-                strangers[file] = QeraError(explain_read_error(error))
+            except NotAFile as error:
+                strangers[file] = str(error)
+            except Exception as error:
+                strangers[file] = QeraError(_explain(error))
             file.forget_head()
         self._meter.done, self._meter.total = 0, sum(file.size for files in groups.values() for file in files)
         for (place, _), files in sorted(groups.items(), key=lambda group: group[0][0]):
@@ -72,25 +73,26 @@ class Drop:
                 self._ignored.append(Skipped(name, str(error)))
             else:
                 self.fail(name, str(error))
-        except QeraError as error:
-            self.fail(name, str(error))
-        except READ_ERRORS as error:
-            self.fail(name, explain_read_error(error))
-        except _LAYOUT_ERRORS as error:
-            self.fail(name, f"It is damaged, or not laid out as its format should be ({type(error).__name__}).")
+        except Exception as error:
+            self.fail(name, _explain(error))
 
     def _store(self, format: registry.Format, files: list[File]) -> list[Imported]:
         job, remarks = Job(self._options, self._claimed), []
         with intake(self._library, self._meter.stop) as waiting:
             for source in format.read(files, job):
                 if waiting.add(source):
+                    source.name = limits.checked_name(source.name)
+                    source.identity = source.identity and limits.printable(source.identity)
                     remarks.append(job.take_remarks())
             skipped, notes = job.take_remarks()
             if not remarks:
                 cause = f" {skipped[0].place.capitalize()}: {skipped[0].reason}" if skipped else ""
                 raise _NoRecords(f"It holds no records.{cause}")
             remarks[-1] = (remarks[-1][0] + skipped, remarks[-1][1] + notes)
-            stored = waiting.commit(assumed=job.assumed)
+            try:
+                stored = waiting.commit(assumed=job.assumed)
+            except OverflowError as error:
+                raise QeraError("It has a time that lies outside the years 1 to 9999.") from error
         return [self._summary(source, *remark) for source, remark in zip(stored, remarks, strict=True)]
 
     def _summary(self, stored: Stored, skipped: tuple[Skipped, ...], notes: tuple[str, ...]) -> Imported:
@@ -110,6 +112,21 @@ class Drop:
             failed = any(failure.name.startswith(top.name) for failure in self._failed)
             if not failed and self._fruitful.isdisjoint(files):
                 self.fail(top.name, "It holds no chat, table or text to import." if files else "It is empty.")
+
+
+def _explain(error: Exception) -> str:
+    """A reader's own fault stops no other file either. It is called what it is, and quotes none of the file."""
+    if isinstance(error, QeraError):
+        return str(error)
+    if isinstance(error, READ_ERRORS):
+        return explain_read_error(error)
+    if isinstance(error, RecursionError):
+        return str(limits.TooDeep())
+    if isinstance(error, MemoryError):
+        return "There is not enough free memory to read it. Close other programs, or export it in parts."
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    where = f"{type(error).__name__} in {Path(frame.filename).name}, line {frame.lineno}"
+    return f"It could not be read because of a fault in QERA ({where}). Please report that."
 
 
 class _NoRecords(QeraError):

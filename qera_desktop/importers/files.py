@@ -8,25 +8,43 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from threading import Event
 from typing import IO, Any, TextIO
 
 import chardet
 
-from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.importers.limits import LARGEST_WHOLE, MEGABYTE
+from qera_desktop.errors import Stopped
+from qera_desktop.importers.limits import (
+    LARGEST_WHOLE,
+    MEGABYTE,
+    MOST_ACCENTS,
+    MOST_PIECES,
+    LineTooLong,
+    PastLimit,
+    check_lines,
+)
+from qera_desktop.importers.values.languages import system_locale
 from qera_desktop.library.staging import LONGEST_RECORD
 
 HEAD_SIZE = 64 * 1024
 
 _CHUNK = 256 * 1024
 _ENCODING_SAMPLE = MEGABYTE
-# Of the Latin code pages only the Western one, as "£12" would pass for "Ł12".
 _ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"),
 )
+# A Western "Muñoz" passes for a Polish "Muńoz", so these are candidates only on systems that write them.
+_LOCAL_ENCODINGS = {
+    **dict.fromkeys(("pl", "cs", "sk", "hu", "sl", "hr", "bs", "sr", "ro", "sq"), ("cp1250",)),
+    **dict.fromkeys(("tr", "az"), ("cp1254",)),
+    **dict.fromkeys(("et", "lv", "lt"), ("cp1257",)),
+}
+_FENCED_JSON = re.compile(r"(\s*+)(```|~~~)(?i:json\w*)? *+(\n\s*+[\[{].*\n)\2\s*", re.DOTALL)
+_LARGEST_FENCED = 16 * MEGABYTE
+_PILE_OF_ACCENTS = re.compile(rb"(?<![^\0])[^\0]{%d}" % (MOST_ACCENTS + 1))
 
 
 class Meter:
@@ -120,6 +138,15 @@ class File:
         with self._opener() as stream:
             return stream.read(max(map(len, signatures))).startswith(signatures)
 
+    def leave_out_fence(self) -> None:
+        """JSON that was copied from a chat or a page stands in a Markdown fence. Lines keep their numbers."""
+        if self.size <= _LARGEST_FENCED and self.head_text.lstrip().startswith(("```", "~~~")):
+            found = _FENCED_JSON.fullmatch(self.read_text())
+            if found and f"\n{found[2]}" not in found[3]:
+                data = (found[1] + found[3]).encode()
+                self.size, self.encoding, self._opener = len(data), "utf-8", partial(io.BytesIO, data)
+                self.forget_head()
+
     def forget_head(self) -> None:
         for name in ("head", "head_text", "head_json"):
             vars(self).pop(name, None)
@@ -137,13 +164,20 @@ class File:
             while block := stream.read(_CHUNK):
                 rest = stream.readline(LONGEST_RECORD)
                 if len(rest) == LONGEST_RECORD:
-                    raise QeraError(f"It has a line of more than {LONGEST_RECORD:,} characters, which is the limit.")
-                yield unicodedata.normalize("NFC", block + rest).replace("\0", "")
+                    raise LineTooLong
+                yield _composed(block + rest).replace("\0", "")
 
     def lines(self) -> Iterator[str]:
         """Without their line ends."""
         for block in self.blocks():
             yield from block.removesuffix("\n").split("\n")
+
+    def all_lines(self) -> list[str]:
+        """For a format that cannot be streamed."""
+        self.check_fits_in_memory()
+        lines = list(islice(self.lines(), MOST_PIECES + 1))
+        check_lines(len(lines))
+        return lines
 
     def read_text(self) -> str:
         """The whole text, for a format that cannot be streamed."""
@@ -153,7 +187,9 @@ class File:
 
     def check_fits_in_memory(self) -> None:
         if self.size > LARGEST_WHOLE:
-            raise QeraError(f"A file of this kind can be at most {LARGEST_WHOLE // MEGABYTE} MB. Export it in parts.")
+            raise PastLimit(
+                "It must be read whole and has more than {} MB", LARGEST_WHOLE // MEGABYTE, "Export it in parts."
+            )
 
     @contextmanager
     def private_copy(self, *suffixes: str) -> Iterator[Path]:
@@ -199,7 +235,16 @@ class _Watched(io.RawIOBase):
         super().close()
 
 
+def _composed(text: str) -> str:
+    if text.isascii() or unicodedata.is_normalized("NFC", text):
+        return text
+    if _PILE_OF_ACCENTS.search(bytes(map(unicodedata.combining, text))):
+        raise PastLimit("It has a letter with more than {} accents", MOST_ACCENTS)
+    return unicodedata.normalize("NFC", text)
+
+
 def encoding_of(sample: bytes) -> str | None:
     """None for binary data. Colour codes, as in a saved terminal log, are no sign of that."""
-    found = chardet.detect(sample.replace(b"\x1b[", b" ["), include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)
+    encodings = _ENCODINGS + _LOCAL_ENCODINGS.get(system_locale("LC_CTYPE").language, ())
+    found = chardet.detect(sample.replace(b"\x1b[", b" ["), include_encodings=encodings, max_bytes=_ENCODING_SAMPLE)
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.files import File, Folder
+from qera_desktop.importers.limits import printable
 from qera_desktop.importers.report import Ambiguity, Choice, Skipped
 from qera_desktop.library.staging import NewRecord, NewSource
 
@@ -35,13 +36,20 @@ class Job:
 
     def skip(self, place: str | int, reason: str) -> None:
         """Reports something that does not become a record. An int is a line number."""
+        if self.lists_skips:
+            self._skipped.append(
+                Skipped(f"line {place}" if isinstance(place, int) else printable(place), printable(reason))
+            )
         self._skips += 1
-        if self._skips <= _MOST_SKIPS_LISTED:
-            self._skipped.append(Skipped(f"line {place}" if isinstance(place, int) else place, reason))
+
+    @property
+    def lists_skips(self) -> bool:
+        """False once they are only counted."""
+        return self._skips < _MOST_SKIPS_LISTED
 
     def note(self, text: str) -> None:
         """Adds a sentence to the summary, once."""
-        self._notes[text] = None
+        self._notes[printable(text)] = None
 
     def claim(self, what: File | Folder, reason: str | None = None) -> None:
         """Keeps later formats off files that belong to this export. With a reason, they are listed as ignored."""

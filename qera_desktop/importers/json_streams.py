@@ -9,21 +9,32 @@ import json
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import partial
 from typing import Any, TextIO
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.files import File
+from qera_desktop.importers.limits import DEEPEST_NESTING, LONGEST_VALUE, MOST_PIECES, PastLimit, TooDeep
 
 _CHUNK = 256 * 1024
-_LONGEST_VALUE = 64 * 1024 * 1024
-_DEEPEST = 200
 _ESCAPE = re.compile(r"\\[\\x]")
 _SPACE = re.compile(r"\s*")
 _NEXT_OBJECT = re.compile(r",\s*(?={)")
-DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
+_WILD_EXPONENT = re.compile(r"[eE][-+]?\d{4}")
+_LONGEST_TOKEN = len("-Infinity")
+
+MISSHAPEN = (LookupError, TypeError, AttributeError)
+"""What code runs into where JSON lacks a part, or has one of another type."""
+
+
+def _fraction(text: str) -> Decimal | str:
+    """A number with millions of digits would take hours to round, so it stays text."""
+    return text if ("e" in text or "E" in text) and _WILD_EXPONENT.search(text) else Decimal(text)
+
+
+DECODER = json.JSONDecoder(parse_float=_fraction, strict=False)
 
 
 class Cursor:
@@ -74,7 +85,9 @@ class Cursor:
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._at)
-            except ValueError:
+            except ValueError as error:
+                if not _may_go_on(error):
+                    raise _Damaged from error
                 self._read_more()
                 continue
             # A number may go on in the next chunk.
@@ -123,8 +136,12 @@ class Cursor:
 
     def _read_more(self) -> None:
         waiting = len(self._text) - self._at
-        more = self._stream.read(max(_CHUNK, waiting))
-        if not more or waiting > _LONGEST_VALUE:
+        if waiting > LONGEST_VALUE:
+            raise PastLimit("It has a JSON value of more than {} characters", LONGEST_VALUE)
+        if waiting > MOST_PIECES:
+            _check_values(self._text)
+        more = self._stream.read(max(_CHUNK, min(waiting, LONGEST_VALUE // 4)))
+        if not more:
             raise _Damaged
         if (len(more) - len(more.rstrip("\\"))) % 2:
             more += self._stream.read(1)
@@ -143,19 +160,45 @@ def json_items(file: File, *keys: str) -> Iterator[Any]:
 
 def load_json(file: File) -> Any:
     """The whole document, for files that are small by nature."""
+    text = file.read_text()
+    if len(text) > MOST_PIECES:
+        _check_values(text)
     try:
-        return DECODER.decode(file.read_text())
-    except json.JSONDecodeError as error:
-        raise _Damaged(f" at line {error.lineno}") from error
+        return DECODER.decode(text)
+    except ValueError as error:
+        raise _Damaged(f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "") from error
+    except RecursionError as error:
+        raise TooDeep from error
+
+
+@contextmanager
+def expected_shape() -> Iterator[None]:
+    """Around code that does nothing but find its way through an export's JSON."""
+    try:
+        yield
+    except MISSHAPEN as error:
+        raise QeraError("The JSON is not laid out as this kind of export should be. Export it again.") from error
 
 
 def partial_json(text: str) -> Any:
     """The first list or object in the text, as far as it goes."""
     found: list[Any] = []
     if text.lstrip().startswith(("{", "[")):
-        with suppress(_Damaged, ArithmeticError):
-            _salvage(Cursor(io.StringIO(text)), found.append, _DEEPEST)
+        with suppress(_Damaged):
+            _salvage(Cursor(io.StringIO(text)), found.append, DEEPEST_NESTING)
     return found[0] if found else None
+
+
+def _may_go_on(error: ValueError) -> bool:
+    """Whether the text at hand merely ends too early."""
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or error.pos >= len(error.doc) - 2 * _LONGEST_TOKEN
+    )
+
+
+def _check_values(text: str) -> None:
+    if sum(map(text.count, ",[{")) > MOST_PIECES:
+        raise PastLimit("More than {} of its JSON values would have to be held at once", MOST_PIECES)
 
 
 def _items_under(cursor: Cursor, keys: Sequence[str]) -> Iterator[Any]:

@@ -63,8 +63,9 @@ def recognise(file: File) -> tuple[int, Hashable] | None:
             if format.recognise(file):
                 return place, format.group(file) if hasattr(format, "group") else file
         except (LookupError, TypeError, AttributeError, ValueError):
-            # A file of some other shape than the format expects is simply not of that format.
-            continue
+            # JSON of some other shape than the format expects is simply not of that format.
+            if file.head_json is None:
+                raise
     return None
 
 

@@ -13,7 +13,7 @@ _PART = re.compile(r"conversations(?:-\d+)?\.json")
 
 def first_conversation(file: File) -> Any:
     """A browser add-on saves one conversation without the list around it."""
-    return file.head_json[0] if isinstance(file.head_json, list) else file.head_json
+    return file.head_json[0] if isinstance(file.head_json, list) else file.head_json or {}
 
 
 def group(file: File) -> Hashable:

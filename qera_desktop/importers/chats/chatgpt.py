@@ -9,6 +9,7 @@ from qera_desktop.importers.chats.assistants import branch, conversations, first
 from qera_desktop.importers.chats.messages import Namesakes, chat, from_epoch, message
 from qera_desktop.importers.chats.parts import claim, each, side_file
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.json_streams import expected_shape
 
 __all__ = ["group", "read", "recognise"]
 
@@ -22,7 +23,7 @@ _CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|【[^【】†]*†[^【�
 
 
 def recognise(file: File) -> bool:
-    return any("message" in node or "parent" in node for node in first_conversation(file)["mapping"].values())
+    return any("message" in node or "parent" in node for node in first_conversation(file).get("mapping", {}).values())
 
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
@@ -36,18 +37,19 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
 def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
     threads = Namesakes()
     for place, conversation in conversations(files):
-        nodes = conversation.get("mapping") or {}
-        parents = {key: node.get("parent") for key, node in nodes.items()}
-        leaf = conversation.get("current_node")
-        shown = branch(parents, leaf if leaf in nodes else _latest_leaf(nodes))
-        spoken = {key for key, node in nodes.items() if _is_spoken(node.get("message"))}
+        with expected_shape():
+            nodes = conversation.get("mapping") or {}
+            parents = {key: node.get("parent") for key, node in nodes.items()}
+            leaf = conversation.get("current_node")
+            shown = branch(parents, leaf if leaf in nodes else _latest_leaf(nodes))
+            spoken = {key for key, node in nodes.items() if _is_spoken(node.get("message"))}
+            own_id = conversation.get("conversation_id") or conversation.get("id") or conversation.get("create_time")
+            thread = threads[own_id or place, conversation.get("title") or "Untitled"]
         report_discarded(job, place, len(spoken.difference(shown)))
         if any(nodes[key].get("message") and key not in spoken for key in shown):
             job.note("ChatGPT's hidden instructions, reasoning and tool use were left out.")
-        own_id = conversation.get("conversation_id") or conversation.get("id") or conversation.get("create_time")
-        reader = _Conversation(threads[own_id or place, conversation.get("title") or "Untitled"], conversation)
         entries = enumerate((nodes[key]["message"] for key in shown if key in spoken), 1)
-        yield from each(job, entries, reader.record, f"{place}, message")
+        yield from each(job, entries, _Conversation(thread, conversation).record, f"{place}, message")
 
 
 def _latest_leaf(nodes: dict[str, Any]) -> str | None:

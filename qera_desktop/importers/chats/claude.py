@@ -8,6 +8,7 @@ from qera_desktop.importers.chats.assistants import branch, conversations, first
 from qera_desktop.importers.chats.messages import Namesakes, chat, from_iso_utc, message
 from qera_desktop.importers.chats.parts import LeftOut, claim, each
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.json_streams import expected_shape
 
 __all__ = ["group", "read", "recognise"]
 
@@ -21,17 +22,19 @@ def recognise(file: File) -> bool:
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     claim(job, files[0].folder, _NOT_CONVERSATIONS, "It is a part of Claude's export that holds no conversations.")
-    account = first_conversation(files[0]).get("account") or {}
-    yield chat("Claude", "claude", _records(files, job), account.get("uuid"))
+    with expected_shape():
+        account = (first_conversation(files[0]).get("account") or {}).get("uuid")
+    yield chat("Claude", "claude", _records(files, job), account)
 
 
 def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
     threads = Namesakes()
     for place, conversation in conversations(files):
-        entries = conversation.get("chat_messages") or []
-        shown = _shown(entries, conversation.get("current_leaf_message_uuid"))
+        with expected_shape():
+            entries = conversation.get("chat_messages") or []
+            shown = _shown(entries, conversation.get("current_leaf_message_uuid"))
+            thread = threads[conversation.get("uuid") or place, conversation.get("name") or "Untitled"]
         report_discarded(job, place, len(entries) - len(shown))
-        thread = threads[conversation.get("uuid") or place, conversation.get("name") or "Untitled"]
         convert = partial(_record, job, thread, conversation.get("created_at"))
         yield from each(job, enumerate(shown, 1), convert, f"{place}, message")
 

@@ -19,7 +19,7 @@ from qera_desktop.importers.chats.messages import (
 )
 from qera_desktop.importers.chats.parts import claim, each, needed, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import json_items
+from qera_desktop.importers.json_streams import expected_shape, json_items
 from qera_desktop.importers.values.dates import Dates
 
 _COLUMNS = ("authorid", "author", "date", "content")
@@ -31,7 +31,7 @@ _STOCK_NOTICE = re.compile(
     r"Joined the server\.|Pinned a message\.|Started a thread\.|Left the group\.|Changed the channel icon\."
     r"|Started a call that lasted [\d,.]+ minutes\."
 )
-_REACTION = re.compile(r"([^,]+) \((\d+)\)")
+_REACTION = re.compile(r"(?<![^,])([^,]+) \((\d+)\)")
 
 
 def recognise(file: File) -> bool:
@@ -49,8 +49,9 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
     files = sorted(files, key=lambda file: (len(file.name), file.name))
     first, people = files[0], Namesakes()
     if head := first.head_json:
-        name = " - ".join(filter(None, (head["guild"].get("name"), head["channel"].get("name"))))
-        identity: str | None = str(head["channel"]["id"])
+        with expected_shape():
+            name = " - ".join(filter(None, (head["guild"].get("name"), head["channel"].get("name"))))
+            identity: str | None = str(head["channel"]["id"])
     else:
         found = _CHANNEL_ID.search(first.title)
         name, identity = _CHANNEL_ID.sub("", first.title), found[1] if found else None

@@ -8,7 +8,7 @@ from qera_desktop.importers.chats.discord_rows import has_header, read_rows
 from qera_desktop.importers.chats.messages import OWNER, Namesakes, base_name, chat, from_iso_utc, message
 from qera_desktop.importers.chats.parts import each, loaded, side_file
 from qera_desktop.importers.job import File, Folder, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import load_json
+from qera_desktop.importers.json_streams import expected_shape, load_json
 
 _COLUMNS = ("id", "timestamp", "contents")
 
@@ -48,7 +48,7 @@ def _records(files: list[File], job: Job, owner: str) -> Iterator[NewRecord]:
         channel = side_file(file.folder, "channel.json", job, {})
         channel_id = str(channel.get("id") or file.folder.name.removeprefix("c"))
         name = index.get(channel_id) or channel.get("name") or channel_id
-        convert = partial(_record, owner, threads[channel_id, name] or None)
+        convert = partial(_record, owner, threads[channel_id, str(name)] or None)
         unit = "message" if file.head_json is not None else "line"
         yield from each(job, entries, convert, f"{file.folder.name}/{file.name}, {unit}".lstrip("/"))
         file.forget_head()
@@ -57,7 +57,9 @@ def _records(files: list[File], job: Job, owner: str) -> Iterator[NewRecord]:
 def _entries(file: File) -> list[tuple[int, dict[str, Any]]]:
     if file.head_json is None:
         return list(read_rows(file, _COLUMNS))
-    return list(enumerate(load_json(file), 1))
+    content = load_json(file)
+    with expected_shape():
+        return list(enumerate(content, 1))
 
 
 def _record(owner: str, thread: str | None, entry: dict[str, Any], place: str) -> NewRecord:

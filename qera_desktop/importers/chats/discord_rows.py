@@ -1,12 +1,14 @@
 """The rows of Discord's CSV files, which have a known header."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File
+from qera_desktop.library.staging import LONGEST_RECORD
 
 _MOST_LINES_ABOVE = 10
 
@@ -18,16 +20,17 @@ def has_header(file: File, columns: Sequence[str]) -> bool:
 def read_rows(file: File, columns: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's first line, and its cells by their columns' names in lower case."""
     above, separator, names = _header(file, columns) or (0, ",", [])
-    with file.open_text(newline="") as stream:
-        rows = csv.reader(islice(stream, above, None), delimiter=separator, skipinitialspace=True, strict=True)
-        line = above + 1
-        try:
-            for cells in rows:
-                if any(map(str.strip, cells)):
-                    yield line, {name: cell.replace("\r\n", "\n") for name, cell in zip(names, cells, strict=False)}
-                line = above + rows.line_num + 1
-        except csv.Error as error:
-            raise QeraError(f"The file is cut off or damaged at line {line}. Export it again.") from error
+    lines = chain.from_iterable(map(io.StringIO, file.blocks()))
+    csv.field_size_limit(max(LONGEST_RECORD, csv.field_size_limit()))
+    rows = csv.reader(islice(lines, above, None), delimiter=separator, skipinitialspace=True, strict=True)
+    line = above + 1
+    try:
+        for cells in rows:
+            if any(map(str.strip, cells)):
+                yield line, dict(zip(names, cells, strict=False))
+            line = above + rows.line_num + 1
+    except csv.Error as error:
+        raise QeraError(f"The file is cut off or damaged at line {line}. Export it again.") from error
 
 
 def _header(file: File, columns: Sequence[str]) -> tuple[int, str, list[str]] | None:

@@ -8,7 +8,7 @@ from typing import Any
 from qera_desktop.importers.chats.messages import UNKNOWN, Namesakes, Quotes, chat, message, paragraphs, reaction
 from qera_desktop.importers.chats.parts import LeftOut, claim, each, needed, side_file
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import json_items
+from qera_desktop.importers.json_streams import expected_shape, json_items
 from qera_desktop.importers.values.dates import Dates
 
 # Every time is in UTC, and languages differ in where and how they say so.
@@ -21,7 +21,7 @@ _VIETNAMESE = re.compile(r"(?:lúc )?(\d\d:\d\d:\d\d)\D+(\d\d?) tháng (\d\d?)\D
 
 
 def recognise(file: File) -> bool:
-    return any(
+    return file.head_json is not None and any(
         ("creator" in entry and "created_date" in entry) or ("topic_id" in entry and "message_id" in entry)
         for entry in file.head_json["messages"][:20]
     )
@@ -30,10 +30,11 @@ def recognise(file: File) -> bool:
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     [file] = files
     about = side_file(file.folder, "group_info.json", job, {})
-    members = {person.get("email"): person["name"] for person in about.get("members", ()) if "name" in person}
     name = about.get("name")
-    # A message's id begins with that of its conversation.
-    space, found, _ = str(file.head_json["messages"][0].get("message_id")).partition("/")
+    with expected_shape():
+        members = {person.get("email"): person["name"] for person in about.get("members", ()) if "name" in person}
+        # A message's id begins with that of its conversation.
+        space, found, _ = str(file.head_json["messages"][0].get("message_id")).partition("/")
     entries = enumerate(json_items(file, "messages"), 1)
     records = each(job, entries, _Conversation(file, job, members).record, "message")
     yield chat(name if name != "Group Chat" else None, "google_chat", records, space if found else None)
@@ -48,7 +49,7 @@ class _Conversation:
 
     def _written_dates(self) -> Iterator[str]:
         entries = (entry for entry in json_items(self._file, "messages") if isinstance(entry, dict))
-        return (_simplified(entry["created_date"]) for entry in entries if "created_date" in entry)
+        return (_simplified(entry["created_date"]) for entry in entries if isinstance(entry.get("created_date"), str))
 
     def record(self, entry: dict[str, Any], place: str) -> NewRecord:
         get = entry.get

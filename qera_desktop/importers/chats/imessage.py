@@ -20,6 +20,7 @@ from qera_desktop.importers.chats.messages import (
 )
 from qera_desktop.importers.chats.parts import LeftOut, claim, each
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import LONGEST_VALUE
 
 _EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 _SCHEMA_REACH = 4 * 1024 * 1024
@@ -67,16 +68,21 @@ def _records(file: File, job: Job) -> Iterator[NewRecord]:
         with file.private_copy("-wal") as path, closing(sqlite3.connect(path)) as db:
             db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
             db.execute("PRAGMA trusted_schema = OFF")
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
             messages = _Messages(db, file)
             yield from each(job, ((row["rowid"], row) for row in messages.rows()), messages.record, "row")
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        # SQLite's own message can quote the damaged bytes.
         raise QeraError("The database is cut off or damaged. Quit Messages, and copy it again.") from error
 
 
 class _Messages:
     def __init__(self, db: sqlite3.Connection, file: File) -> None:
         self._db, self._file = db, file
-        self._tables = {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+        # A virtual table has no root page, and can compute rows without end.
+        self._tables = {
+            name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")
+        }
         if not {"message", "handle"} <= self._tables:
             raise QeraError("The database holds no Messages tables. If there is a chat.db-wal, keep it beside it.")
         self._handles = {rowid: name for rowid, name in self._select("handle", "rowid id")}  # noqa: C416
@@ -159,7 +165,7 @@ class _Messages:
         columns = "date handle_id is_from_me associated_message_guid associated_message_type associated_message_emoji"
         given: dict[str, dict[tuple[str, str], str]] = defaultdict(dict)
         emojis = dict(enumerate(TAPBACKS.values()))
-        for row in sorted(filter(_is_reaction, self._select("message", columns)), key=lambda row: row["date"] or 0):
+        for row in sorted(filter(_is_reaction, self._select("message", columns)), key=_order_of):
             kind, key = row["associated_message_type"], (self._sender(row), row["associated_message_guid"])
             emoji = row["associated_message_emoji"] or emojis.get(kind % 1000, "sticker")
             standing = given[_target(row)]
@@ -171,8 +177,13 @@ class _Messages:
 
 
 def _is_reaction(row: sqlite3.Row) -> bool:
-    kind = row["associated_message_type"] or 0
-    return kind in _ADDS or kind in _REMOVES
+    kind = row["associated_message_type"]
+    return isinstance(kind, int) and (kind in _ADDS or kind in _REMOVES)
+
+
+def _order_of(row: sqlite3.Row) -> float:
+    """SQLite lets any column hold any type."""
+    return float(row["date"]) if isinstance(row["date"], int | float) else 0
 
 
 def _target(row: sqlite3.Row) -> str:

@@ -14,14 +14,14 @@ _START = re.compile(rf"(?<=\n\n){_STAMP}")
 _MESSAGE = re.compile(rf"\s*({_STAMP})(?: \(.*\))? *\n *(\S.*)\n?")
 _NOTICE = re.compile(rf"\s*({_STAMP})[^\S\n](.*)", re.DOTALL)
 _NESTED = re.compile(rf"^(?= {{4}}{_STAMP}(?: \(.*\))? *\n)", re.MULTILINE)
-_FIRST_VERSION = re.compile(rf"^{_STAMP} (?s:.*)^Edited [^:\n]+ later: ", re.MULTILINE)
-_REACTIONS = re.compile(r"^(?:Tapbacks|Reactions): *\n((?: *(?:\S+ by|.*Sticker from) .+\n*)+)", re.MULTILINE)
+_FIRST_VERSION = re.compile(rf"\A(?>(.*?)^{_STAMP} ).*^Edited [^:\n]+ later: ", re.MULTILINE | re.DOTALL)
+_REACTIONS = re.compile(r"^(?:Tapbacks|Reactions): *\n((?: *+(?:\S+ by|.*Sticker from) .+\n*)+)", re.MULTILINE)
 _REACTION = re.compile(r"^ *(\S+) by (.+)", re.MULTILINE)
-_ATTACHMENT = re.compile(r"^(?:(?:[/~]|[A-Z]:\\).*[/\\])?[Aa]ttachments[/\\].*\.\w+$\n?", re.MULTILINE)
+_ATTACHMENT = re.compile(r"^(?!.{1000})(?:(?:[/~]|[A-Z]:\\).*[/\\])?[Aa]ttachments[/\\].*\.\w+$\n?", re.MULTILINE)
 _REMARK = re.compile(
     r"^This message (?:responded to an earlier message\.|was deleted from the conversation!)$\n?", re.MULTILINE
 )
-_UNSENT = re.compile(r".* unsent this message part.*!")
+_UNSENT = re.compile(r"(?>.*? unsent this message part).*!")
 
 
 def recognise(file: File) -> bool:
@@ -45,7 +45,7 @@ class _Conversation:
         """Each reply stands indented under its parent, and again at its own time unless the export ends before."""
 
     def records(self) -> Iterator[NewRecord]:
-        yield from each(self._job, text_entries(self._file, _START), self._record, "line")
+        yield from each(self._job, text_entries(self._file, _START), self._record, "line", typed=True)
         for replies in self._replies.values():
             yield from replies
 
@@ -54,10 +54,11 @@ class _Conversation:
             found = needed(_NOTICE.match(entry), "It has no time or sender.")
             return notice(found[2], self._time(found[1]), place)
         own, *nested = _NESTED.split(entry)
+        divided = _ATTACHMENT.search(own)
         for number, reply in enumerate(nested):
             # A message's parts are divided by its attachments, and the replies to each part stand below that part.
             before, _, after = reply.partition("\n\n")
-            if not after.startswith(" ") and _ATTACHMENT.search(own + after):
+            if not after.startswith(" ") and (divided := divided or _ATTACHMENT.search(after)):
                 own, nested[number] = own + after, before
         key, record = self._message(own, place)
         if waiting := self._replies.get(key):
@@ -73,7 +74,7 @@ class _Conversation:
         time, sender, body = self._time(header[1]), header[2].strip(), entry[header.end() :]
         given = [pair for lines in _REACTIONS.findall(body) for pair in _REACTION.findall(lines)]
         names = [base_name(path.strip()) for path in _ATTACHMENT.findall(body)]
-        body, edits = _FIRST_VERSION.subn("", _REMARK.sub("", _ATTACHMENT.sub("", _REACTIONS.sub("", body))))
+        body, edits = _FIRST_VERSION.subn(r"\1", _REMARK.sub("", _ATTACHMENT.sub("", _REACTIONS.sub("", body))))
         record = message(
             body,
             time,

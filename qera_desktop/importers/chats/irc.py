@@ -10,6 +10,7 @@ from functools import partial
 from qera_desktop.importers.chats.irc_times import CLOCK, Timeline
 from qera_desktop.importers.chats.parts import folder_title, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import LineTooLong
 from qera_desktop.library.staging import LONGEST_RECORD
 
 _LINE = re.compile(
@@ -17,13 +18,13 @@ _LINE = re.compile(
     r"(?:\s|$))?(?P<rest>.*)"
 )
 _NICK = r"[\w\[\]\\`^{|}.’'/-]{1,60}"
-_MODES = "[@%+~&! ]*"
+_MODES = "[@%+~&! ]*+"
 _SAID = re.compile(rf"\s*<{_MODES}({_NICK})(?:[:@!][^\s>]+)? ?>:?(?:\s(.*)|$)")
 _WEECHAT_SAID = re.compile(rf"(?!--\t){_MODES}({_NICK})\t(.*)")
 _WEECHAT_STAMP = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\t")
 _WEECHAT_SIGN = re.compile(r"\d\t(?:-->|<--|--| \*|[@+][^\W\d]\S*)\t")
 _SENT_NOTICE = re.compile(rf"\s*-(?!-)({_NICK}?)(?:[(:/]\S*)?-\s(.*)")
-_ACTION = re.compile(rf"\s*[*•]\s+{_MODES}({_NICK}) .*")
+_ACTION = re.compile(rf"\s*[*•]\s++{_MODES}({_NICK}) .*")
 _NOTICE = re.compile(r"\s*(?:-!-|\*{3}|-->|<--|-{2,3}|={3}|=!=|[*•])\s+(.*)")
 # mIRC and HexChat begin the server's lines with the star that also begins an action.
 _SERVER_WORDS = re.compile(
@@ -118,6 +119,8 @@ def _lines(file: File) -> Iterator[str]:
     other = "cp1252" if file.encoding.lower().startswith("utf-8") else file.encoding
     with io.TextIOWrapper(file.open(), "latin-1") as stream:
         for line in iter(partial(stream.readline, LONGEST_RECORD), ""):
+            if len(line) == LONGEST_RECORD:
+                raise LineTooLong
             data = line.encode("latin-1")
             try:
                 yield _STYLING.sub("", data.decode("utf-8-sig")).removesuffix("\n")

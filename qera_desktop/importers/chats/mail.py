@@ -16,7 +16,7 @@ from qera_desktop.errors import QeraError
 from qera_desktop.importers.chats.mail_messages import Mail, read_mail, without_history
 from qera_desktop.importers.chats.messages import UNKNOWN, message
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import LARGEST_WHOLE, MEGABYTE
+from qera_desktop.importers.limits import LARGEST_WHOLE, MEGABYTE, MOST_PIECES, PastLimit, TooDeep, check_lines
 from qera_desktop.importers.overlaps import export_of, place_in, sparing_others
 from qera_desktop.library.staging import LONGEST_RECORD
 from qera_desktop.records import Column
@@ -135,8 +135,16 @@ def _mails(file: File, files: list[File], job: Job) -> Iterator[tuple[str, Mail]
     for number, (data, is_last) in enumerate(_split(file, is_mbox), 1):
         place = place_in(file, files, f"mail {number}")
         try:
+            if len(data) > MOST_PIECES:
+                check_lines(data.count(b"\n") + data.count(b"\r"))
             mail = read_mail(_ESCAPED_FROM.sub(rb"\n\1", data) if is_mbox else data)
-        except (ValueError, LookupError, RecursionError):
+        except PastLimit as error:
+            job.skip(place, str(error))
+            continue
+        except RecursionError:
+            job.skip(place, str(TooDeep()))
+            continue
+        except (ValueError, LookupError):
             job.skip(place, "The mail is damaged.")
             continue
         if is_last and mail.unfinished and not data.endswith((b"\n\n", b"\n\r\n")):

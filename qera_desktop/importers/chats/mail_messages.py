@@ -7,12 +7,14 @@ from datetime import UTC, datetime
 from email import errors, message_from_bytes
 from email.header import decode_header
 from email.message import Message
+from email.policy import Compat32
 from email.utils import getaddresses, parsedate_to_datetime
 from typing import Any, cast
 
 from msgspec import Struct
 
 from qera_desktop.importers.html_text import html_to_text
+from qera_desktop.importers.limits import LONGEST_NAME, PastLimit, checked_name
 
 # Mail programs name a small character set, and write the larger one that contains it.
 _CHARSETS = {
@@ -30,8 +32,9 @@ _ID = re.compile(r"<([^<>\s]+)>")
 _UNCLOSED = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
 # Outlook quotes without ">", under a block such as From, Sent, To and Subject in any language.
 _HEADER_QUOTE = re.compile(
-    r"\n(?:(?:_{10,}|-{3,}[^\n]{3,40}-{3,})\n+)?\*?[^\W\d]{1,15} ?[:：][^\n]+\n"
-    r"\*?[^\W\d]{1,15}(?: [^\W\d]+)? ?[:：][^\n]*\d{4}[^\n]*\d:\d\d[^\n]*\n(?:\*?[^\W\d]{1,15} ?[:：][^\n]*\n){2}"
+    r"\n(?:(?:_{10,}+|-{9,}+|-{3,}+[^\n]{3,40}?-{3,}+)\n++)?\*?[^\W\d]{1,15} ?[:：][^\n]+\n"
+    r"\*?[^\W\d]{1,15}(?: [^\W\d]+)? ?[:：](?>[^\n]*?\d{4})(?>[^\n]*?\d:\d\d)[^\n]*+\n"
+    r"(?:\*?[^\W\d]{1,15} ?[:：][^\n]*\n){2}"
 )
 _FORWARDED = re.compile(r"(?:fwd?|wg|tr|rv|enc|转发) ?[:：]", re.IGNORECASE)
 _SIGNATURE = "\n-- \n"
@@ -51,8 +54,18 @@ class Mail(Struct, frozen=True):
     unfinished: bool
 
 
+class _ShortParameters(Compat32):
+    """The library takes quadratic time over the parameters of a header."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        if len(value) > LONGEST_NAME and name.lower() in ("content-type", "content-disposition"):
+            raise PastLimit("It has a content header of more than {} characters", LONGEST_NAME)
+        return name, value
+
+
 def read_mail(data: bytes) -> Mail:
-    message = message_from_bytes(data)
+    message = message_from_bytes(data, policy=_ShortParameters())
     attachments: list[str] = []
     body = "\n\n".join(filter(None, _texts(message, attachments)))
     headers = _headers(message)
@@ -73,8 +86,8 @@ def read_mail(data: bytes) -> Mail:
         parent=earlier[-1] if earlier and not _FORWARDED.match(subject) else None,
         kin=tuple(filter(None, (headers.get("x-gm-thrid"), *earlier, *own))),
         time=next(filter(None, map(_read_date, dates)), None),
-        sender=senders[0][0] if senders else None,
-        subject=subject,
+        sender=checked_name(senders[0][0]) if senders else None,
+        subject=checked_name(subject),
         body=body,
         fields=fields,
         unfinished=not re.search(rb"\n\r?\n", data) or any(isinstance(d, _UNCLOSED) for d in message.defects),

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from urllib.parse import unquote
 
 from qera_desktop.importers.job import NewRecord, NewSource
+from qera_desktop.importers.limits import checked_name
 
 Order = Literal["file", "time", "thread"]
 
@@ -30,7 +31,7 @@ class Namesakes(dict[tuple[Hashable, str], str]):
 
     def __missing__(self, key: tuple[Hashable, str]) -> str:
         own_id, name = key
-        if name != name.strip():
+        if checked_name(name) != name.strip():
             return self[own_id, name.strip()]
         self._counts[name] += own_id is not None
         self[key] = f"{name} ({self._counts[name]})" if own_id is not None and self._counts[name] > 1 else name
@@ -67,13 +68,15 @@ def chat(
         source.name = source.name or ", ".join(speakers)
 
     identity = str(identity) if identity else None
-    source = NewSource(name or "", format, "chat", records if name else naming(), identity=identity, order=order)
+    source = NewSource(str(name or ""), format, "chat", records if name else naming(), identity=identity, order=order)
     return source
 
 
 def message(text: str | None, time: datetime | None, sender: str, place: str | int, **fields: Any) -> NewRecord:
     """Empty fields are dropped. A message without words gets a stand-in in brackets, so that it can be cited."""
     fields = {name: value for name, value in fields.items() if value}
+    if "attachments" in fields:
+        fields["attachments"] = list(map(str, fields["attachments"]))
     return NewRecord(
         (text or "").strip() or _stand_in(fields), _to_the_second(time), sender.strip(), "message", place, fields
     )
@@ -92,8 +95,8 @@ def reactions(given: Iterable[tuple[str, str | None]]) -> list[dict[str, Any]]:
 
 
 def reaction(emoji: str, count: int | None, by: Iterable[str | None] = ()) -> dict[str, Any]:
-    names = [name for name in by if name]
-    return {"emoji": emoji, "count": count or len(names) or 1} | ({"by": names} if names else {})
+    names, count = [str(name) for name in by if name], count if isinstance(count, int) else None
+    return {"emoji": str(emoji or "?"), "count": count or len(names) or 1} | ({"by": names} if names else {})
 
 
 def paragraphs(*texts: str | None) -> str:

@@ -18,7 +18,7 @@ from qera_desktop.importers.chats.messages import (
 )
 from qera_desktop.importers.chats.parts import claim, each, loaded, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import load_json
+from qera_desktop.importers.json_streams import expected_shape, load_json
 
 MEDIA_FOLDERS = ("photos", "videos", "audio", "gifs", "files")
 
@@ -31,7 +31,8 @@ _ECHO = re.compile(r"(?:\S+ l|L)iked a message|(?:\S+ r|R)eacted \S+ to your mes
 
 
 def recognise(file: File) -> bool:
-    head = file.head_json
+    if (head := file.head_json) is None:
+        return False
     return ("participants" in head and ("threadName" in head or "thread_path" in head)) or any(
         {"sender_name", "timestamp_ms"} <= entry.keys()
         or ("participants" in head and not entry.keys().isdisjoint(("sender_name", "senderName", "timestamp_ms")))
@@ -59,6 +60,7 @@ def spoken_or_echo(text: str, time: datetime, sender: str, place: str, **fields:
     return message(text, time, sender, place, **fields)
 
 
+@expected_shape()
 def _about(content: dict[str, Any]) -> tuple[str, str | None]:
     people = (person if isinstance(person, str) else person["name"] for person in content.get("participants", ()))
     name = content.get("title") or re.sub(r"_\d+$", "", content.get("threadName") or "") or ", ".join(people)
@@ -66,6 +68,7 @@ def _about(content: dict[str, Any]) -> tuple[str, str | None]:
     return _repaired(name), found[1] if found else None
 
 
+@expected_shape()
 def _oldest_first(content: dict[str, Any]) -> list[tuple[int, Any]]:
     """Sorting by time comes later, but cannot order the messages of one second."""
     entries = list(enumerate(content["messages"], 1))

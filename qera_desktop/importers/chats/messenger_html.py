@@ -19,7 +19,7 @@ _SENDER, _TIME, _REACTIONS = "._a6-h, ._2lel", "._a6-o, ._a72d, ._2lem", "ul._a6
 _STYLE = re.compile(r"_a6-g|_a706|_2lek|uiBoxWhite|<base href=\"\.\./")
 _BLOCK_END = "\x1e"
 _TITLE = re.compile(r"<title>([^<]*)</title>")
-_REACTION = re.compile(r"([^\w\s]+)\s*(.*?)(?: \([^()]*\d\d[^()]*\))?", re.DOTALL)
+_REACTION = re.compile(r"([^\w\s]+)\s*(.*?)(?: \((?=[^()]*\d\d)[^()]*+\))?", re.DOTALL)
 
 
 def recognise(file: File) -> bool:
@@ -27,7 +27,7 @@ def recognise(file: File) -> bool:
     text = file.head_text
     if not (text.lstrip().startswith("<") and _STYLE.search(text)):
         return False
-    named_in_title = re.search(rf'_a6-i"[^>]*>(?:<div>)?{re.escape(_title(file))}<', text)
+    named_in_title = re.search(rf'_a6-i"[^<>]*+>(?:<div>)?{re.escape(_title(file))}<', text)
     return bool(file.name.startswith("message_") or ">Participants: " in text or named_in_title)
 
 
@@ -52,7 +52,7 @@ def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
         stamps = _stamps(page)
         dates = Dates(job, file, [stamp.text().strip() for stamp in stamps].copy)
         entries = reversed(list(enumerate(stamps, 1)))
-        yield from each(job, entries, partial(_record, dates), f"{within(file, files)}message")
+        yield from each(job, entries, partial(_record, dates), f"{within(file, files)}message", typed=True)
 
 
 def _stamps(page: "LexborHTMLParser") -> list["LexborNode"]:

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.importers.html_text import parse_html
 from qera_desktop.importers.job import File, Folder, Job, NewRecord
-from qera_desktop.importers.json_streams import load_json
+from qera_desktop.importers.json_streams import MISSHAPEN, load_json
+from qera_desktop.importers.limits import checked_name
 from qera_desktop.library.staging import LONGEST_RECORD
 
 if TYPE_CHECKING:
@@ -14,8 +17,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# What an entry raises when it lacks a part or has one of another type. Windows raises OSError for a wild time.
-_MISSHAPEN = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, OSError)
+# What a time or a number raises that cannot be one. Windows raises OSError for a wild time.
+_UNREADABLE = (ValueError, ArithmeticError, OSError)
 _MISSHAPEN_REASON = "It is not laid out as a message should be."
 _TEXT_OR_NONE = {str, type(None)}
 
@@ -25,23 +28,38 @@ class LeftOut(Exception):
 
 
 def each(
-    job: Job, entries: Iterable[tuple[int, T]], convert: Callable[[T, str], NewRecord | None], place: str
+    job: Job,
+    entries: Iterable[tuple[int, T]],
+    convert: Callable[[T, str], NewRecord | None],
+    place: str,
+    *,
+    typed: bool = False,
 ) -> Iterator[NewRecord]:
-    """Calls `convert` with each numbered entry and its place. An odd entry is reported, and the rest are read."""
+    """Calls `convert` with each numbered entry and its place. An odd entry is reported, and the rest are read.
+
+    Text and markup are `typed`: unlike in JSON, a missing key or a wrong type there is the reader's fault.
+    """
+    odd = _UNREADABLE if typed else _UNREADABLE + MISSHAPEN
     for number, entry in entries:
         try:
             record = convert(entry, f"{place} {number}")
         except LeftOut as reason:
             job.skip(f"{place} {number}", str(reason))
-        except _MISSHAPEN:
+        except odd:
             job.skip(f"{place} {number}", _MISSHAPEN_REASON)
         else:
             if record is None:
                 continue
             if {type(record.thread), type(record.own_id), type(record.reply_to)} <= _TEXT_OR_NONE:
+                record.sender, record.thread = _checked(record.sender), _checked(record.thread)
                 yield record
             else:
                 job.skip(f"{place} {number}", _MISSHAPEN_REASON)
+
+
+@lru_cache(1024)
+def _checked(name: str | None) -> str | None:
+    return name and checked_name(name)
 
 
 def needed(value: T | None, reason: str = "Its time cannot be read.") -> T:
@@ -81,12 +99,10 @@ def loaded(files: list[File], job: Job, load: Callable[[File], T]) -> Iterator[t
 
 
 def load_page(file: File) -> "LexborHTMLParser":
-    from selectolax.lexbor import LexborHTMLParser
-
     text = file.read_text()
     if "</html>" not in text[-2000:].lower():
         raise QeraError("The page is cut off. Export it again.")
-    return LexborHTMLParser(text)
+    return parse_html(text)
 
 
 def side_file(folder: Folder | None, name: str, job: Job, empty: object) -> Any:

@@ -6,13 +6,15 @@ from typing import Any
 from qera_desktop.importers.chats.messages import chat, fingerprint, from_epoch, message, paragraphs, unescaped
 from qera_desktop.importers.chats.parts import LeftOut, each
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import load_json
+from qera_desktop.importers.json_streams import expected_shape, load_json
 from qera_desktop.records import Column
 
 _GONE = ("[deleted]", "[removed]")
 
 
 def recognise(file: File) -> bool:
+    if file.head_json is None:
+        return False
     first = file.head_json[0]
     return bool(first["kind"] == "Listing" and first["data"]["children"][0]["kind"] == "t3")
 
@@ -20,11 +22,11 @@ def recognise(file: File) -> bool:
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     [file] = files
     listings = load_json(file)
-    post = listings[0]["data"]["children"][0]["data"]
-    records = each(job, enumerate(_walk(listings, _id(post)), 1), _record, "entry")
-    source = chat(
-        unescaped(post.get("title") or file.title), "reddit", records, post.get("id") or post.get("permalink")
-    )
+    with expected_shape():
+        post = listings[0]["data"]["children"][0]["data"]
+        title, entries = unescaped(post.get("title") or file.title), list(_walk(listings, _id(post)))
+    records = each(job, enumerate(entries, 1), _record, "entry")
+    source = chat(title, "reddit", records, post.get("id") or post.get("permalink"))
     source.columns = [Column("score", "number")] if "score" in post else []
     yield source
 

@@ -17,8 +17,8 @@ _HEADER = re.compile(r"^\[(\d{4}-\d\d-\d\d),? (\d\d:\d\d(?::\d\d)?)\] ([^\n]{0,1
 _OWN_SIGNS = re.compile(r"\A\s*\[\S+, \d\d:\d\d\]|\d\] Me: |\n\(- .+ -\)|\]\(\./media/|\A\s*\[.*\S  \n")
 _QUOTE = re.compile(r" *\n\n?((?:>.*\n)+)")
 _REACTIONS = re.compile(r"\n\(- (.+) -\)")
-_STICKER = re.compile(r"\n\(\( (.+) \)\)|\[([^\[\]\n]*)\]\(\.\./exported_stickers/\S+\)")
-_ATTACHMENT = re.compile(r"!?\[[^\[\]\n]*\]\((?:\./)?media[/\\](\S+)\)(?=\s|$)")
+_STICKER = re.compile(r"\n\(\( (.+) \)\)|\[([^\[\]\n]*)\]\(\.\./exported_stickers/\S{1,500}\)")
+_ATTACHMENT = re.compile(r"!?\[[^\[\]\n]*\]\((?:\./)?media[/\\](\S{1,1000})\)(?=\s|$)")
 _USUAL_NAMES = ("data.json", "chat.md", "index.md")
 
 
@@ -27,6 +27,8 @@ def recognise(file: File) -> bool:
     if _HEADER.match(text.lstrip()):
         from_whatsapp = "\u200e" in text[:500] or file.name == "_chat.txt" or "whatsapp" in file.name.lower()
         return file.name.endswith(".md") or (not from_whatsapp and bool(_OWN_SIGNS.search(text)))
+    if file.head_json is None:
+        return False
     first = file.head_json[0] if isinstance(file.head_json, list) else file.head_json
     return {"date", "sender", "body", "quote"} <= set(first.keys())
 
@@ -43,7 +45,7 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
     if len(files) > 1:
         job.note(f"The chat is there in more than one form, and {file.name} was read.")
     if _HEADER.match(file.head_text.lstrip()):
-        records = each(job, text_entries(file, _HEADER), partial(_from_markdown, Quotes()), "line")
+        records = each(job, text_entries(file, _HEADER), partial(_from_markdown, Quotes()), "line", typed=True)
     else:
         records = each(job, enumerate(json_items(file), 1), partial(_from_json, Quotes()), "message")
     yield chat(folder_title(file.folder) if file.name in _USUAL_NAMES else file.title, "signal", records)

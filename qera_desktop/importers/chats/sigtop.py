@@ -24,7 +24,7 @@ def recognise(file: File) -> bool:
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     [file] = files
     name = _name(needed(_TITLE.match(file.head_text))[1])
-    yield chat(name, "signal", each(job, text_entries(file, _START), _record, "line"))
+    yield chat(name, "signal", each(job, text_entries(file, _START), _record, "line", typed=True))
 
 
 def _record(entry: str, place: str) -> NewRecord | None:
@@ -34,7 +34,7 @@ def _record(entry: str, place: str) -> NewRecord | None:
     fields = dict(pairs)
     time = needed(_time(fields.get("Sent")) or _time(fields.get("Received")))
     sender = _name(fields.get("From", UNKNOWN))
-    if fields["Type"] not in ("incoming", "outgoing"):
+    if needed(fields.get("Type"), "It has no type.") not in ("incoming", "outgoing"):
         return notice(f"[{fields['Type']}] {body}", time, place)
     edited = None
     if "Edited" in fields:

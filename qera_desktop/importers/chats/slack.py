@@ -18,7 +18,7 @@ from qera_desktop.importers.chats.messages import (
 )
 from qera_desktop.importers.chats.parts import LeftOut, claim, each, folder_title, loaded, neighbourhood, side_file
 from qera_desktop.importers.job import File, Folder, Job, NewRecord, NewSource
-from qera_desktop.importers.json_streams import load_json
+from qera_desktop.importers.json_streams import expected_shape, load_json
 
 _STAMP = re.compile(r"\d{9,10}\.\d{6}")
 _DAY_FILE = re.compile(r"\d{4}-\d\d-\d\d\.json")
@@ -52,7 +52,8 @@ def group(file: File) -> Hashable:
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     top = _workspace(files[0])
-    workspace = _Workspace(top, job)
+    with expected_shape():
+        workspace = _Workspace(top, job)
     claim(job, top, _NOT_MESSAGES, "It is a part of the Slack export that holds no messages.")
     name = re.sub(r" Slack export .*", "", folder_title(top)) or "Slack"
     yield chat(name, "slack", workspace.records(files), workspace.team, "thread")
@@ -82,10 +83,10 @@ class _Workspace:
             self._ids[name or conversation["id"]] = conversation["id"]
 
     def records(self, files: list[File]) -> Iterator[NewRecord]:
-        for file, entries in loaded(files, self._job, load_json):
+        for file, entries in loaded(files, self._job, _day):
             folder = folder_title(file.folder)
             convert = partial(self._record, self._titles.get(self._ids.get(folder, "")) or folder or None)
-            yield from each(self._job, enumerate(entries, 1), convert, f"{folder}/{file.name}, message".lstrip("/"))
+            yield from each(self._job, entries, convert, f"{folder}/{file.name}, message".lstrip("/"))
 
     def _record(self, thread: str | None, entry: dict[str, Any], place: str) -> NewRecord:
         get, subtype = entry.get, entry.get("subtype") or ""
@@ -156,6 +157,12 @@ class _Workspace:
                 yield block["text"]
             for key in ("text", "fields", "elements"):
                 yield from self._block_texts(block.get(key))
+
+
+def _day(file: File) -> Iterator[tuple[int, Any]]:
+    content = load_json(file)
+    with expected_shape():
+        return enumerate(content, 1)
 
 
 def _is_shared(card: dict[str, Any]) -> bool:

@@ -11,6 +11,7 @@ from qera_desktop.errors import QeraError
 from qera_desktop.importers.chats.messages import OWNER, UNKNOWN, chat, from_epoch, message, paragraphs
 from qera_desktop.importers.chats.parts import LeftOut, each
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.xml_streams import XmlStream
 
 _CHUNK = 4 * 1024 * 1024
 _ROOT = re.compile(r"<smses[\s>]")
@@ -97,22 +98,29 @@ def _texts(file: File) -> Iterator[tuple[int, _Text]]:
         elif begun and tag in ("part", "addr"):
             (begun[-1].parts if tag == "part" else begun[-1].addresses).append(known)
 
-    def refuse(*_: object) -> None:
-        raise QeraError("The XML declares entities, which no backup does, so it was not read.")
-
-    parser = expat.ParserCreate()
-    parser.StartElementHandler, parser.EntityDeclHandler = start, refuse
+    stream = XmlStream()
+    stream.parser.StartElementHandler = start
     count = 0
     try:
-        for chunk in _mended(file):
-            parser.Parse(chunk)
+        for chunk in _without_media(_mended(file)):
+            stream.feed(chunk.encode())
             yield from enumerate(begun[:-1], count + 1)
             count += len(begun[:-1])
             del begun[:-1]
-        parser.Parse("", True)
+        stream.end()
     except expat.ExpatError as error:
         raise QeraError(f"The XML is cut off or damaged at line {error.lineno}. Make the backup again.") from error
     yield from enumerate(begun, count + 1)
+
+
+def _without_media(chunks: Iterator[str]) -> Iterator[str]:
+    """A video is one attribute, which the parser would search anew with each chunk."""
+    in_media = False
+    for chunk in chunks:
+        if in_media and not any(mark in chunk for mark in "\"'<"):
+            continue
+        in_media = chunk.endswith(' data="', 0, chunk.rfind('"') + 1)
+        yield chunk
 
 
 def _mended(file: File) -> Iterator[str]:

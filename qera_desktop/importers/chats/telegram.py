@@ -44,7 +44,8 @@ _ACTIONS = {
 
 
 def recognise(file: File) -> bool:
-    head = file.head_json
+    if (head := file.head_json) is None:
+        return False
     if "chats" in head or "left_chats" in head or "about" in head:
         # An account's contacts can fill the head before its chats begin.
         lists = [head[key]["list"] for key in ("chats", "left_chats") if key in head]

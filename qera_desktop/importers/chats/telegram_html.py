@@ -14,11 +14,11 @@ from qera_desktop.importers.values.dates import Dates
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode
 
-_TITLE = re.compile(r'<div class="text bold">\s*(.*?)\s*</div>', re.DOTALL)
-_PAGE_NUMBER = re.compile(r"\d*\.html?$")
+_TITLE = re.compile(r'<div class="text bold">(.{0,2000}?)</div>', re.DOTALL)
+_PAGE_NUMBER = re.compile(r"(?<!\d)\d*+\.html?$")
 # The offset is the zone's standard one even in summer, so the time is taken as wall-clock.
 _OFFSET = re.compile(r" UTC.*")
-_VIA_BOT = re.compile(r"\s+via @\w+$")
+_VIA_BOT = re.compile(r"(?<!\s)\s++via @\w+$")
 _MESSAGE_ID = re.compile(r"message(-?\d+)$")
 _LINK = ("http://", "https://")
 
@@ -40,7 +40,7 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
 
 def _title(file: File) -> str:
     found = _TITLE.search(file.head_text)
-    return found[1] if found else ""
+    return found[1].strip() if found else ""
 
 
 class _Chat:
@@ -53,7 +53,7 @@ class _Chat:
     def records(self, pages: list[File]) -> Iterator[NewRecord]:
         for file, page in loaded(pages, self._job, load_page):
             entries = enumerate(page.css("div.history > div.message"), 1)
-            yield from each(self._job, entries, self._record, f"{within(file, pages)}entry")
+            yield from each(self._job, entries, self._record, f"{within(file, pages)}entry", typed=True)
 
     def _record(self, node: "LexborNode", place: str) -> NewRecord | None:
         own_id = _id(node.attributes.get("id"))

@@ -19,13 +19,14 @@ from msgspec import Struct
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import checked_name
 from qera_desktop.records import Column
 
 _OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,3})?)"
 _TIMING = re.compile(rf"\s*{_OFFSET} *--> *{_OFFSET}(?:\s.*)?")
 _PART_OF_A_TIMING = re.compile(r"\d\d:\d\d:[\d.,]*(?: -*>? ?[\d:]*)?")
 _NOT_SPEECH = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)\b")
-_VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?\s++([^<>]*+)>")
 _MARKUP = re.compile(r"</?(?:[biuvc]|font|ruby|rt|lang)(?:[.\s][^<>]*)?>|<\d[\d:.]+>|\{\\[^{}]*\}", re.IGNORECASE)
 _ROLLING = re.compile(r"<\d[\d:.]+><c>")
 _NAMED = re.compile(r"(?:>> ?|- )?(?:\[([^\]]{1,60})\]|([^:：\s][^:：]{0,59}))(?:: |：)\s*(.+)")
@@ -46,12 +47,11 @@ class _Cue(Struct):
 
 def recognise(file: File) -> bool:
     lines = [line for line in file.head_text.split("\n", 30)[:30] if line.strip()]
-    return lines[0].lstrip().startswith("WEBVTT") or any(map(_TIMING.fullmatch, lines[:3]))
+    return file.head_text.lstrip().startswith("WEBVTT") or any(map(_TIMING.fullmatch, lines[:3]))
 
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     [file] = files
-    file.check_fits_in_memory()
     began, cues = recording_start(file.name), list(_cues(file, job))
     if not any(cue.speaker for cue in cues):
         _find_speakers(cues)
@@ -85,7 +85,7 @@ def _cues(file: File, job: Job) -> Iterator[_Cue]:
             lines, shown = plain[plain[:1] == [shown] :], plain[-1] if plain else ""
         before, *voiced = _VOICE.split(" ".join(lines))
         parts = [
-            (" ".join(html.unescape(speaker).split()) or None, text)
+            (checked_name(" ".join(html.unescape(speaker).split())) or None, text)
             for speaker, words in zip(["", *voiced[::2]], [before, *voiced[1::2]], strict=True)
             if (text := " ".join(html.unescape(_MARKUP.sub("", words)).split()))
         ]
@@ -95,7 +95,7 @@ def _cues(file: File, job: Job) -> Iterator[_Cue]:
 
 def _blocks(file: File, job: Job) -> Iterator[tuple[re.Match[str], list[str]]]:
     """Each cue's timing and lines. Editors lose the empty lines between cues, and add some within."""
-    lines = list(file.lines())
+    lines = file.all_lines()
     timings = [(at, found) for at, line in enumerate(lines) if (found := _TIMING.fullmatch(line))]
     last = next((line.strip() for line in reversed(lines) if line.strip()), "")
     if _PART_OF_A_TIMING.fullmatch(last):

@@ -119,7 +119,7 @@ class _Chat:
                 usual = clock[0] == gap and mark in day
                 if start is None or offset is None or not (usual or self._is_entry(next_header, next_body)):
                     if usual and _SENDER.match(next_body):
-                        at = line + body.count("\n") + 1
+                        at = line + body.count("\n") + 1 if self._job.lists_skips else line
                         self._job.skip(at, "Its time cannot be read, so it is kept as part of the message above.")
                     body += f"\n{next_header}{next_body}"
                     continue

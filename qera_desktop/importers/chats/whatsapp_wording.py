@@ -59,13 +59,13 @@ _EDIT_WORD = re.compile(
 )
 _IOS_FILE = re.compile(r"<(?:[^<>:：\n]{1,30}[:：] ?([^<>\n]+?\.\w{1,5})|(\d{8}-[^<>\n]+?\.\w{1,5}) [^<>\n]{1,30}) ?>")
 _ANDROID_FILE = re.compile(
-    r"(\w{3}-\d{8}-WA\d+\.?\w*|[^\n/]+\.(?:pdf|vcf|docx?|xlsx?|pptx?|csv|txt|json|zip|jpe?g|png|mp[34]|opus|webp|ics))"
+    r"(\w{3}-\d{8}-WA\d++\.?\w*+|[^\n/]+\.(?:pdf|vcf|docx?|xlsx?|pptx?|csv|txt|json|zip|jpe?g|png|mp[34]|opus|webp|ics))"
     r" ?[(<（][^()<>\d\n]{2,40}[)>）]$",
     re.MULTILINE | re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"<[^\W\d][^<>:：=/\d\n]{3,50}>$|[\w ]{3,20} omitted$", re.MULTILINE)
 _MAP_LINK = re.compile(r"[^:\n]{1,30}: https?://(?:maps\.|foursquare\.com)\S+")
-_POLL = re.compile(r"[^:\n]{1,20}[:：] ?\n.+\n[^:\n]{1,20}[:：] ?.+\(\d+[^()\n]*\)")
+_POLL = re.compile(r"[^:\n]{1,20}[:：] ?\n.+\n[^:\n]{1,20}[:：] ?.+\(\d[^()\n]*+\)")
 _CALL = re.compile(
     r"(?:\w+ ){0,3}\w*(?:call|anruf|llamada|appel|chiamata|chamada|ligação|oproep|звонок|通話|通话)\b.{0,45}$",
     re.IGNORECASE,

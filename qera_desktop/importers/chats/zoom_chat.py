@@ -43,7 +43,6 @@ def recognise(file: File) -> bool:
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
     [file] = files
-    file.check_fits_in_memory()
     records: list[NewRecord] = []
     for record in _entries(file, job):
         if not _react(record, records):
@@ -70,7 +69,7 @@ def _layout(file: File) -> re.Pattern[str] | None:
 def _entries(file: File, job: Job) -> Iterator[NewRecord]:
     layout = _layout(file) or _SAVED
     entries: list[tuple[int, re.Match[str], list[str]]] = []
-    for number, line in enumerate(file.lines(), 1):
+    for number, line in enumerate(file.all_lines(), 1):
         if found := layout.fullmatch(line):
             entries.append((number, found, [found["text"]]))
         elif entries:
@@ -108,7 +107,8 @@ def _beginning(file: File, layout: re.Pattern[str]) -> tuple[datetime | None, ti
 
 def _midnight(day: str) -> datetime | None:
     with suppress(ValueError):
-        return datetime.fromisoformat(day)
+        if (midnight := datetime.fromisoformat(day)).year < datetime.max.year:
+            return midnight
     return None
 
 

@@ -136,8 +136,8 @@ class _Samples:
     def _without_overlaps(self) -> Floats:
         sources = [rank(series.source, series.device) for series in self._export.series]
         # A source ranks by its best device, which not all of its samples name.
-        order = list(dict.fromkeys(source for _, source in sorted(sources)))
-        ranks = np.array([order.index(source) for _, source in sources], np.int32)
+        order = {name: n for n, name in enumerate(dict.fromkeys(source for _, source in sorted(sources)))}
+        ranks = np.array([order[source] for _, source in sources], np.int32)
         rivals: dict[tuple[str, str], list[int]] = {}
         for code, kind in enumerate(self._kinds):
             if kind.nature in ("amount", "time", "sleep"):

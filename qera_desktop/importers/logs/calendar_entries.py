@@ -11,11 +11,19 @@ from zoneinfo import ZoneInfo
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.files import encoding_of
 from qera_desktop.importers.job import File, Job
+from qera_desktop.importers.limits import DEEPEST_MARKUP, PastLimit, check_lines
 
 _KINDS = {"VEVENT": "Event", "VTODO": "Task", "VJOURNAL": "Journal entry"}
+_SHOWN = ("UID", "SUMMARY", "DESCRIPTION", "LOCATION", "CATEGORIES", "ORGANIZER", "ATTENDEE", "ATTACH")
 _FOLD = r"(?:\r{0,2}\n){1,2}[ \t]"
-_ZONE_BLOCK = re.compile(r"^BEGIN:VTIMEZONE\s.*?^END:VTIMEZONE", re.MULTILINE | re.DOTALL | re.IGNORECASE)
+_ZONE_BLOCK = re.compile(
+    r"^BEGIN:VTIMEZONE\s(?:(?!^BEGIN:VTIMEZONE).)*?^END:VTIMEZONE", re.MULTILINE | re.DOTALL | re.IGNORECASE
+)
 _TIME = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:T(\d\d):?(\d\d):?(\d\d)?(Z)?|Z)?", re.IGNORECASE)
+_DEEPEST_ZONE_NAME = len(["America", "Argentina", "Salta"])
+_MOST_ZONE_RULES = 100
+# A rule for more often than yearly is no zone's, and would take hours to unroll.
+_TOO_OFTEN = re.compile(r"FREQ=(?!YEARLY)|BY(?:SECOND|MINUTE|HOUR|SETPOS|DAY)=[-+\w]+,", re.IGNORECASE)
 _READ = re.compile(
     r"(?:UID|SUMMARY|DESCRIPTION|LOCATION|CATEGORIES|STATUS|ORGANIZER|ATTENDEE|ATTACH|DT\w+|DUE|DURATION|SEQUENCE"
     r"|LAST-MODIFIED|RRULE|RDATE|EXDATE|RECURRENCE-ID) *[;:]",
@@ -47,16 +55,16 @@ class Zones:
         from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
         # Old programs put a path of their own before the name.
-        parts = WINDOWS_TO_OLSON.get(name, name).split("/")
+        parts = WINDOWS_TO_OLSON.get(name, name).split("/")[-_DEEPEST_ZONE_NAME:]
         for start in range(len(parts)):
             with suppress(LookupError, ValueError, OSError):
                 return ZoneInfo("/".join(parts[start:]))
-        # A rule for more often than yearly is no zone's, and would take hours to unroll.
-        if name in self._defined and not re.search(
-            r"(?i)FREQ=(?!YEARLY)|BY(?:SECOND|MINUTE|HOUR)=\d+,", self._defined[name]
-        ):
-            with suppress(LookupError, ValueError, TypeError, AttributeError, AssertionError):
-                zone: tzinfo = cast(Timezone, Timezone.from_ical(self._defined[name])).to_tz(lookup_tzid=False)
+        block = self._defined.get(name)
+        if block and not _TOO_OFTEN.search(block) and block.upper().count("RRULE") <= _MOST_ZONE_RULES:
+            with suppress(LookupError, ValueError, TypeError, AttributeError, AssertionError, OverflowError):
+                zone: tzinfo = cast(Timezone, Timezone.from_ical(block)).to_tz(lookup_tzid=False)
+                # Its rules are not looked at before the first use.
+                datetime(2000, 1, 1, tzinfo=zone).utcoffset()
                 return zone
         return None
 
@@ -111,6 +119,12 @@ class Entry:
         return None
 
     @cached_property
+    def size(self) -> int:
+        """About how many characters its row has. A file that is enclosed in it is only named."""
+        lines = (line for name in _SHOWN for line in self.properties.get(name, ()) if "ENCODING" not in line[0])
+        return sum(len(value) + len(given.get("CN", "")) for given, value in lines)
+
+    @cached_property
     def moved(self) -> str:
         """The occurrence of a series that this entry stands in for."""
         return self.text("RECURRENCE-ID")
@@ -142,6 +156,7 @@ def read_entries(file: File, job: Job) -> Iterator[Entry]:
     file.check_fits_in_memory()
     with file.open() as stream:
         text = _unfolded(stream.read())
+    check_lines(text.count("\n"))
     zones = Zones(text, job)
     within: list[str] = []
     entry, number, depth = None, 0, 0
@@ -149,6 +164,8 @@ def read_entries(file: File, job: Job) -> Iterator[Entry]:
         name, _, value = line.rstrip()[:40].upper().partition(":")
         if name == "BEGIN":
             within.append(value)
+            if len(within) > DEEPEST_MARKUP:
+                raise PastLimit("Its parts are nested more than {} deep", DEEPEST_MARKUP)
             if value in _KINDS:
                 if entry:
                     job.skip(entry.place, "It has no end.")

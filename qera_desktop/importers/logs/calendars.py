@@ -11,20 +11,21 @@ A later export moves the events that it knows by UID, and drops the occurrences 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Hashable, Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from qera_desktop.errors import QeraError
 from qera_desktop.importers.html_text import html_to_text
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.logs.calendar_entries import Entry, calendar_name, read_entries
-from qera_desktop.importers.logs.calendar_series import occurrences, on_clock_of
+from qera_desktop.importers.logs.calendar_series import Unrolling, occurrences, on_clock_of
 from qera_desktop.importers.overlaps import place_in, sparing_others
 from qera_desktop.library.sql import to_microseconds
 from qera_desktop.records import Column
 
-MOST_ROWS = 1_000_000
+_Occurrence = tuple[Entry, date | None, timedelta | None, date | None]
+"""The entry that describes it, its start and length, and when its series would have it."""
 
 _COLUMNS = (
     Column("Event", "text"),
@@ -32,7 +33,6 @@ _COLUMNS = (
     Column("Days", "number", "days"),
     *(Column(name, "text") for name in ("Location", "Organiser", "Category", "Type")),
 )
-_DAMAGED = (ValueError, TypeError, LookupError, OverflowError)
 _YEAR = timedelta(days=366)
 
 
@@ -58,21 +58,20 @@ def _rows(files: list[File], job: Job, source: NewSource) -> Iterator[NewRecord]
             entry.place = place_in(file, files, entry.place)
             series.setdefault(entry.text("UID") or entry.place, []).append(entry)
     changed = max((entry.changed for entries in series.values() for entry in entries), default=datetime.min)
-    horizon = min(changed, datetime.now()) + _YEAR
+    unrolling = Unrolling(min(changed, datetime.now()) + _YEAR)
     source.edition = to_microseconds(changed)
     source.whole_series = {uid for uid, entries in series.items() if _is_one_event(entries)}
     filled: set[str] = set()
-    rows = 0
+    # All are counted before any becomes a row, so that too many are refused quickly.
+    planned = {uid: list(_series(entries, unrolling, job)) for uid, entries in series.items()}
     for uid, entries in series.items():
         shared_uid = uid not in source.whole_series and not all(entry.moved for entry in entries)
-        for record in _series(entries, horizon, job):
+        for occurrence in planned.pop(uid):
+            record = _row(*occurrence)
             if shared_uid:
                 record.own_id = None
             filled.update(record.fields or ())
             yield record
-            rows += 1
-        if rows > MOST_ROWS:
-            raise QeraError(f"Its series come to more than {MOST_ROWS:,} events, which is the limit.")
     source.columns = [column for column in _COLUMNS if column.name in filled]
 
 
@@ -91,7 +90,7 @@ def _version(entry: Entry) -> Hashable:
     return entry.moved or (entry.text("DTSTART"), entry.text("SUMMARY"))
 
 
-def _series(entries: list[Entry], horizon: datetime, job: Job) -> Iterator[NewRecord]:
+def _series(entries: list[Entry], unrolling: Unrolling, job: Job) -> Iterator[_Occurrence]:
     """The entries of one UID: an event, and the changes to single occurrences of it."""
     latest = _latest_revision(entries)
     versions: dict[Hashable, Entry] = {}
@@ -105,33 +104,37 @@ def _series(entries: list[Entry], horizon: datetime, job: Job) -> Iterator[NewRe
     changes = [entry for entry in versions.values() if entry.moved]
     for entry in versions.values():
         try:
-            yield from list(_occurrences(entry, changes, horizon, job))
-        except _DAMAGED:
+            found = list(_occurrences(entry, changes, unrolling, job))
+        except (ValueError, IndexError, OverflowError):
             job.skip(entry.place, "Its dates cannot be read.")
+        else:
+            unrolling.count_events(len(found), max((shown.size for shown, *_ in found), default=0))
+            yield from found
 
 
-def _occurrences(entry: Entry, changes: list[Entry], horizon: datetime, job: Job) -> Iterator[NewRecord]:
+def _occurrences(entry: Entry, changes: list[Entry], unrolling: Unrolling, job: Job) -> Iterator[_Occurrence]:
     start = entry.start()
     if entry.text("STATUS").upper() == "CANCELLED":
         job.skip(entry.place, f"“{entry.text('SUMMARY')[:60]}” was cancelled.")
     elif start is None:
-        yield _row(entry, None, None, None)
+        yield entry, None, None, None
     elif entry.moved:
-        yield _row(entry, start, entry.length(), entry.times("RECURRENCE-ID")[0])
+        yield entry, start, entry.length(), entry.times("RECURRENCE-ID")[0]
     else:
+        unrolling.count_days(len(changes))
         replaced = {on_clock_of(start, change.times("RECURRENCE-ID")[0]): change for change in changes}
         onwards = sorted(at for at, change in replaced.items() if change.holds_onwards)
         repeats = not entry.properties.keys().isdisjoint(("RRULE", "RDATE"))
-        for at, length in occurrences(entry, start, horizon, job):
+        for at, length in occurrences(entry, start, unrolling, job):
             if at in replaced:
                 continue
             planned = _like(start, at) if repeats else None
-            shown, since = entry, max((since for since in onwards if since < at), default=None)
-            if since:
-                shown = replaced[since]
+            shown = entry
+            if earlier := bisect_left(onwards, at):
+                shown = replaced[since := onwards[earlier - 1]]
                 at, length = at + (on_clock_of(start, shown.start() or since) - since), shown.length()
             if shown.text("STATUS").upper() != "CANCELLED":
-                yield _row(shown, _like(start, at), length, planned)
+                yield shown, _like(start, at), length, planned
 
 
 def _like(start: date, at: datetime) -> date:

@@ -12,15 +12,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import check_lines, checked_name
 from qera_desktop.importers.logs.stamps import as_shown
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.records import Column
 
 _COMMIT = re.compile(r"((?:[|\\/_ ]*\*[|\\/_.\- ]*)?)commit ([0-9a-f]{7,64})(?: [0-9a-f]{7,64})*(?: \(.*\))?\s*")
 _HEADER = re.compile(r"(Merge:|Author:|AuthorDate:|Date:|author|parent) +(.*)")
-_SUMMARY = re.compile(r" (\d+) files? changed(?:, (\d+) insertions?\(\+\))?(?:, (\d+) deletions?\(-\))?")
-_NUMSTAT = re.compile(r"(\d+|-)\t(\d+|-)\t(.+)")
-_FILE = re.compile(r"[ACDMRT]\d*\t(?:.+\t)?(.+)| (\S.*?) +\| +(?:\d+|Bin)\b.*|diff --git a/.+ b/(.+)")
+_SUMMARY = re.compile(r" (\d{1,18}) files? changed(?:, (\d{1,18}) insertions?\(\+\))?(?:, (\d{1,18}) deletions?\(-\))?")
+_NUMSTAT = re.compile(r"(\d{1,18}|-)\t(\d{1,18}|-)\t(.+)")
+_FILE = re.compile(r"[ACDMRT]\d*\t(?:.+\t)?(.+)| (\S.*?)(?<! ) ++\| ++(?:\d+|Bin)\b.*|diff --git a/.+ b/(.+)")
 _TOTALS = ("Files changed", "Lines added", "Lines removed")
 _MOST_LINES_ABOVE = 3
 
@@ -60,7 +61,13 @@ def _commits(file: File, job: Job, source: NewSource) -> Iterator[NewRecord]:
         counted = counted or _TOTALS[1] in fields
         message = "\n".join(text.removeprefix("    ") for text in body[:end]).strip()
         yield NewRecord(
-            f"{name[:7]} {message}", when, author.strip() or address, "entry", line, fields, own_id=name[:7]
+            f"{name[:7]} {message}",
+            when,
+            checked_name(author.strip() or address),
+            "entry",
+            line,
+            fields,
+            own_id=name[:7],
         )
     source.columns = [Column("Type", "text"), *(Column(name, "number") for name in _TOTALS if counted)]
 
@@ -77,6 +84,7 @@ def _blocks(file: File, job: Job) -> Iterator[tuple[int, str, list[str]]]:
             start, name, indent, lines = number, found[2], len(found[1]), []
         elif name:
             lines.append(line[indent:].rstrip())
+            check_lines(len(lines))
         elif line.strip():
             job.skip(number, "It stands above the first commit.")
     if name:

@@ -86,7 +86,8 @@ def _records(files: list[File], job: Job, source: NewSource) -> Iterator[NewReco
 
 def _product(row: dict[str, Any]) -> str:
     """Android's and Chrome's `header` is the app or the site."""
-    header, product = str(row.get("header") or ""), str((row.get("products") or [""])[0])
+    header, products = str(row.get("header") or ""), row.get("products")
+    product = str(products[0]) if products and isinstance(products, list) else ""
     return product if product == "Chrome" else header or product
 
 

@@ -14,7 +14,7 @@ ADVERT = "Advert"
 _GOOGLE = re.compile(r"(?:\w+\.)?google(?:\.\w+){1,2}")
 _FROM_ADS = re.compile(
     r"google[ -](?:ads|anzeigen|adverten|annon|reklam|広告|광고|广告|廣告|рекла)"
-    r"|(?:an[uú]ncios|annonces|annunci|pubblicitari|reklam\w*|рекла\w+|iklan) (?:d[eoi] )?google",
+    r"|(?:an[uú]ncios|annonces|annunci|pubblicitari|reklam\w{0,9}|рекла\w{1,9}|iklan) (?:d[eoi] )?google",
     re.IGNORECASE,
 )
 _VERBS = {

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, timezone
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
-from qera_desktop.importers.html_text import html_to_text
+from qera_desktop.importers.html_text import html_to_text, parse_html
 from qera_desktop.importers.job import File, Job
 from qera_desktop.importers.logs.google_events import Event, is_channel
 from qera_desktop.importers.values.clocks import split_zone
@@ -49,7 +49,7 @@ def page_events(file: File, job: Job) -> Iterator[Event]:
         stamp = _stamp(cell.lines)
         sentence, *more = [line for line in cell.lines if line != stamp] or [""]
         title, link = cell.links[0] if cell.links and cell.links[0][0] in sentence else ("", "")
-        channel = next((name for name, target in cell.links if name in more and is_channel(target)), "")
+        channel = next((name for name, target in cell.links if is_channel(target) and name in more), "")
         more = [line for line in more if line != channel]
         when = _read_time(stamp, dates, job) if stamp else None
         yield Event(f"entry {number}", when, cell.product, sentence, link, title, channel, tuple(more), cell.caption)
@@ -82,10 +82,8 @@ def _read_time(stamp: str, dates: Dates, job: Job) -> datetime | None:
 
 
 def _cells(file: File) -> Iterator[_Cell]:
-    from selectolax.lexbor import LexborHTMLParser
-
     for markup in _cut_into_cells(file):
-        page = LexborHTMLParser(markup)
+        page = parse_html(markup)
         header, body = page.css_first(".header-cell"), page.css_first(".content-cell")
         caption = page.css_first(".mdl-typography--caption")
         links = [(" ".join(a.text().split()), a.attributes.get("href") or "") for a in body.css("a")] if body else []

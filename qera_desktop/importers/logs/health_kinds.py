@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from qera_desktop.importers.logs.health_xml import Series
 
-_PREFIX = re.compile(r"HK\w+?TypeIdentifier|HKDataType|HKWorkoutActivityType|HKCategoryValue")
+_PREFIX = re.compile(r"HK\w{1,30}?TypeIdentifier|HKDataType|HKWorkoutActivityType|HKCategoryValue")
 _CUMULATIVE = re.compile(
     r"Distance|Dietary|NumberOf|\w+EnergyBurned|(?:Step|Push|SwimmingStroke)Count|FlightsClimbed"
     r"|Apple(?:Exercise|Stand|Move)Time|TimeInDaylight|NikeFuel|InhalerUsage|InsulinDelivery"
@@ -56,7 +56,7 @@ def kind_of(series: Series) -> Kind:
     if series.category or not series.unit:
         return Kind(name, "event", detail=in_words(detail) if detail and detail != "NotApplicable" else "")
     unit = {"count": "", "Cal": "kcal", "count/min": "bpm" if "HeartRate" in short else "per min"}.get(series.unit)
-    unit = re.sub(r"<.*>", "", series.unit) if unit is None else unit
+    unit = re.sub(r"<[^<>]*>", "", series.unit) if unit is None else unit
     # Health writes 97% as 0.97.
     return Kind(name, "amount" if _CUMULATIVE.match(short) else "reading", unit, 100 if unit == "%" else 1)
 

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from qera_desktop.importers.limits import MOST_DEVICES, PastLimit
+
 Floats = NDArray[np.float64]
 
 
@@ -20,7 +22,10 @@ def counted(starts: Floats, ends: Floats, amounts: Floats, ranks: NDArray[np.int
     """
     ends = np.maximum(ends, starts + 1)
     left = amounts.copy()
-    for level in np.unique(ranks)[1:]:
+    levels = np.unique(ranks)
+    if len(levels) > MOST_DEVICES:
+        raise PastLimit("More than {} devices and apps measured the same thing", MOST_DEVICES)
+    for level in levels[1:]:
         above, these = ranks < level, ranks == level
         edges = np.concatenate([starts[above], ends[above]])
         order = np.argsort(edges, kind="stable")

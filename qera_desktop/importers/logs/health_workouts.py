@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from qera_desktop.importers.job import Job, NewRecord
+from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.logs.health_kinds import in_words
 from qera_desktop.importers.logs.health_overlaps import counted, rank
 from qera_desktop.importers.logs.health_xml import Attributes, Workout, seconds
@@ -56,7 +57,7 @@ def workout_rows(workouts: list[Workout], job: Job) -> Iterator[NewRecord]:
 
 def _row(workout: Workout, start: float, end: float) -> NewRecord:
     given = workout.attributes
-    name = in_words(given["workoutActivityType"])
+    name = in_words(checked_name(given["workoutActivityType"]))
     length = (
         float(given["duration"]) * _SECONDS[given.get("durationUnit", "min")] if "duration" in given else end - start
     )

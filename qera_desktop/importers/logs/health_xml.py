@@ -13,11 +13,15 @@ from msgspec import Struct
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job
+from qera_desktop.importers.limits import MOST_SERIES, PastLimit, checked_name
+from qera_desktop.importers.xml_streams import XmlStream
 
 Attributes = dict[str, str]
 
 _CHUNK = 1024 * 1024
 _ROOT = "<HealthData"
+_EARLIEST, _LATEST = -6e10, 2.5e11
+"""In seconds since 1970. The calendar ends a little beyond these."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # iOS 16.0 called a statistic's end a second `startDate`.
@@ -55,7 +59,8 @@ class Export:
         self._job, self._lines_above = job, 0
         self._known: dict[tuple[str | None, ...], int] = {}
         self._within: list[str] = []
-        self._parser = expat.ParserCreate("utf-8")
+        self._stream = XmlStream()
+        self._parser = self._stream.parser
         self._parser.StartElementHandler = self._start
         self._parse(file)
 
@@ -63,9 +68,10 @@ class Export:
         ended = False
         try:
             for chunk in self._from_root(file):
-                self._parser.Parse(_TWO_STARTS.sub(rb"\1endDate=", chunk.translate(_SPACES)))
+                mended = _TWO_STARTS.sub(rb"\1endDate=", chunk) if b"<WorkoutStatistics" in chunk else chunk
+                self._stream.feed(mended.translate(_SPACES))
             ended = True
-            self._parser.Parse(b"", True)
+            self._stream.end()
         except expat.ExpatError as error:
             fault = "cut off" if ended else f"damaged ({expat.errors.messages[error.code]})"
             raise QeraError(
@@ -93,6 +99,8 @@ class Export:
             first, last = attributes["startDate"], attributes["endDate"]
             start = seconds(first)
             end = start if last == first else seconds(last)
+            if not _EARLIEST < start < _LATEST:
+                raise ValueError(first)
             text, category = get("value", ""), ""
             try:
                 value = float(text)
@@ -105,7 +113,9 @@ class Export:
         code = self._known.get(key)
         if code is None:
             code = self._known[key] = len(self.series)
-            self.series.append(Series(*(part or "" for part in (*key, get("device")))))
+            if code == MOST_SERIES:
+                raise PastLimit("It has more than {} combinations of a measurement and a device", MOST_SERIES)
+            self.series.append(Series(*(checked_name(part or "") for part in (*key, get("device")))))
         self.codes.append(code)
         self.lines.append(line)
         self.starts.append(start)

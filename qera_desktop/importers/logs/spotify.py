@@ -37,7 +37,9 @@ _COLUMNS = (
 
 
 def recognise(file: File) -> bool:
-    return any({"endTime", "msPlayed"} <= row.keys() or _is_extended(row) for row in file.head_json[:5])
+    return file.head_json is not None and any(
+        {"endTime", "msPlayed"} <= row.keys() or _is_extended(row) for row in file.head_json[:5]
+    )
 
 
 def group(file: File) -> str:

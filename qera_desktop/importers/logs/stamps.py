@@ -13,7 +13,7 @@ _DAY = (
 )
 _ZONE = r"(?:Z\b| ?[+-]\d\d:?\d\d(?!\d)| (?:UTC|GMT|[A-Z]{1,2}[SDE]T|MES?Z)\b)?+"
 _CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?+)?+(?:\s?[AaPp]\.?[Mm]\b\.?)?+{_ZONE}"
-_OPEN = rf"(?P<lead>(?:\[?(?i:{LEVEL}) *\]?:? +|[A-Z], (?=\[)|time=)?)[\[(\"]?"
+_OPEN = rf"(?P<lead>(?:\[?(?i:{LEVEL})(?: *+(?:\]:?|:))? ++|[A-Z], (?=\[)|time=)?)[\[(\"]?"
 _CLOSE = r"(?: #\d+)?[\])\"]?+(?![\w/])"
 
 WEB = re.compile(

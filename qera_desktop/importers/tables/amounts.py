@@ -1,9 +1,10 @@
 """Reading a table's numbers and durations: decimal marks, units, and which columns may be added up."""
 
 import re
+from collections.abc import Callable
 from decimal import Decimal
 from functools import cache, lru_cache
-from itertools import chain, islice, pairwise
+from itertools import islice, pairwise
 
 from babel.numbers import get_decimal_symbol
 
@@ -22,8 +23,8 @@ _CURRENCY_COLUMN = headers.Hint("cur* ccy währung devise moneda moeda valuta")
 _UNIT_COLUMN = headers.Hint("unit* uom einheit unidad unité")
 
 
-def prepare_numbers(field: Field, fields: list[Field], job: Job, file: File, usual_mark: str | None) -> None:
-    """Sets the column's unit and reader."""
+def prepare_numbers(field: Field, job: Job, file: File, table_mark: Callable[[], str | None]) -> None:
+    """Sets the column's unit and reader. `table_mark` gives the decimal mark that any of the columns shows."""
     if any(map(unit_of, field.sample)):
         units = set(map(unit_of, field.cells())) - {None}
         spellings = {_same_unit(unit) for unit in (*units, field.unit) if unit}
@@ -34,9 +35,7 @@ def prepare_numbers(field: Field, fields: list[Field], job: Job, file: File, usu
 
     @cache
     def mark() -> str:
-        others = chain.from_iterable(other.cells() for other in fields if other.type == "number" and other is not field)
-        known = shown_mark(field.cells()) or job.options.decimal_mark or shown_mark(others) or usual_mark
-        return known or _ask_mark(field, job, file)
+        return shown_mark(field.cells()) or job.options.decimal_mark or table_mark() or _ask_mark(field, job, file)
 
     @lru_cache(_CACHED_CELLS, typed=True)
     def read(cell: str) -> Number | None:

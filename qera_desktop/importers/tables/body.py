@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 
+from qera_desktop.importers.limits import MOST_CELLS, TooSparse
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.importers.tables.layout import Layout, Row, Rows, is_blank, kind_of
@@ -18,7 +19,8 @@ _TOTAL = "It is a total, not a row of data."
 def even_rows(rows: Rows, layout: Layout, skip: Skip = lambda place, reason: None) -> Iterator[Row]:
     """The rows below the header, each as wide as the table."""
     width, header = layout.width, layout.header
-    for row in islice(rows(), layout.start, None):
+    left_out = 0
+    for row in islice(rows(), layout.start, None) if width else ():
         cells = row[1]
         if len(cells) != width or cells[0][:1] in " -=:`~" or (header and cells[0] == header[0]):
             if is_blank(cells):
@@ -31,6 +33,8 @@ def even_rows(rows: Rows, layout: Layout, skip: Skip = lambda place, reason: Non
                     skip(row[0], f"It has {len(cells)} cells where the table has {width}. Is a quotation mark missing?")
                     continue
                 cells = [*cells[: width - 1], ", ".join(filter(None, cells[width - 1 :]))]
+            if (left_out := left_out + max(0, width - len(cells))) > MOST_CELLS:
+                raise TooSparse
             row = (row[0], (cells + [""] * width)[:width])
         yield row
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from qera_desktop.importers.job import NewRecord
+from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.records import Kind
@@ -35,5 +36,8 @@ def as_messages(rows: Iterator[NewRecord], roles: dict[str, Field]) -> Iterator[
     for row in rows:
         fields = row.fields or {}
         parts = {role: fields.pop(field.name, None) for role, field in roles.items()}
+        for role in ("sender", "thread"):
+            if name := parts.get(role):
+                parts[role] = checked_name(name)
         kind: Kind = "message" if parts["sender"] else "system"
         yield NewRecord(parts.pop("text") or "", row.time, kind=kind, place=row.place, fields=fields, **parts)

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
+from qera_desktop.importers.limits import LONGEST_NAME
 from qera_desktop.importers.values.numbers import is_currency, is_unit
 
 
@@ -78,9 +80,10 @@ _UNIT_WORDS = {
 _NO_MEASURE = Hint("per pro por par rate pace speed h l watt kilowatt \\d+")
 
 
+@lru_cache(4096)
 def simplified(name: str) -> str:
     """In lower case without accents, with a space between words however they were joined."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _unaccented(name))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _unaccented(name[:LONGEST_NAME]))
     return " ".join(re.findall(r"[^\W_]+°?|#", spaced.casefold()))
 
 

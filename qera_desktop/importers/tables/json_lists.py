@@ -1,5 +1,6 @@
 """Any JSON list, or JSON Lines. Nested objects become columns such as "value.bpm"."""
 
+import json
 import re
 from collections.abc import Callable, Hashable, Iterator
 from decimal import Decimal
@@ -12,7 +13,7 @@ from qera_desktop.errors import QeraError
 from qera_desktop.importers import notes
 from qera_desktop.importers.job import File, Job, NewSource
 from qera_desktop.importers.json_streams import DECODER, Cursor, json_items
-from qera_desktop.importers.limits import MOST_COLUMNS
+from qera_desktop.importers.limits import MOST_CELLS, MOST_COLUMNS, TooSparse, TooWide, checked_name
 from qera_desktop.importers.tables.layout import Layout, Row
 from qera_desktop.importers.tables.table import Table, grid_sources
 from qera_desktop.importers.values.numbers import Exact
@@ -24,6 +25,9 @@ _LINE_ENDINGS = (".jsonl", ".ndjson")
 _DAY_IN_NAME = re.compile(r"[-_ ]?\d{4}-\d\d-\d\d$")
 _FITBIT_KEY = re.compile(r'"(?:dateTime|logId)"')
 _MOST_LISTS = 50
+_SPARSEST = 20
+"""Cells left out for each one given. Objects of several kinds in one list leave out each other's keys."""
+_VALUES_NAMED = 5
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
@@ -68,10 +72,14 @@ def _sources(job: Job, file: File, name: str, items: Items) -> Iterator[NewSourc
         yield from grid_sources(job, file, name, "json", rows)
         return
     names: dict[str, str] = {}
-    for _, item in items():
-        names |= _flatten(item)
+    filled = 0
+    for count, (_, item) in enumerate(items(), 1):
+        names |= (flat := _flatten(item))
+        filled += len(flat)
         if len(names) > MOST_COLUMNS:
-            break
+            raise TooWide
+        if count * len(names) - filled > max(MOST_CELLS, _SPARSEST * filled):
+            raise TooSparse
 
     def cells() -> Iterator[Row]:
         for place, item in items():
@@ -95,7 +103,7 @@ def _lists(file: File, job: Job) -> list[Keys]:
             # Objects one after the other, as jq prints them, are the rows themselves.
             return [()]
     if found and others:
-        job.note(f"Only its lists were imported, and not values such as {', '.join(others[:5])}.")
+        job.note(f"Only its lists were imported, and not values such as {', '.join(others)}.")
     return found
 
 
@@ -106,8 +114,8 @@ def _lists_under(cursor: Cursor, keys: Keys, others: list[str]) -> Iterator[Keys
     elif cursor.is_at_list():
         if sum(isinstance(item, dict | list) for item in cursor.values()):
             yield keys
-    elif cursor.value() is not None:
-        others.append(".".join(keys))
+    elif cursor.value() is not None and len(others) < _VALUES_NAMED:
+        others.append(".".join(keys)[:80])
 
 
 def _items(files: list[File], keys: Keys) -> Iterator[tuple[str, Any]]:
@@ -144,7 +152,7 @@ def _flatten(item: Any, path: str = "") -> dict[str, Any]:
         return item
     flat: dict[str, Any] = {}
     for key, value in item.items():
-        flat |= _flatten(value, f"{path}.{key}" if path else key)
+        flat |= _flatten(value, checked_name(f"{path}.{key}" if path else key))
     return flat
 
 
@@ -161,4 +169,8 @@ def _as_cell(value: Any) -> str:
         return ", ".join(value)
     if isinstance(value, int | Decimal) and not isinstance(value, bool) and abs(Decimal(value).adjusted()) < 100:
         return Exact(value)
-    return str(value) if isinstance(value, float) else _ENCODER.encode(value).decode()
+    try:
+        return str(value) if isinstance(value, float) else _ENCODER.encode(value).decode()
+    except UnicodeEncodeError:
+        # A text within it was cut in the middle of an emoji.
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=float)

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 
 from msgspec import Struct
 
+from qera_desktop.importers import limits
 from qera_desktop.importers.tables.headers import unit_in
 from qera_desktop.importers.values.dates import is_date
 from qera_desktop.importers.values.durations import read_duration
@@ -21,6 +22,8 @@ Rows = Callable[[], Iterator[Row]]
 _HEAD_ROWS = 150
 _DEEPEST_HEADER = 40
 _MOST_STACKED_ROWS = 20_000
+_LARGEST_STACKED = 50_000_000
+"""In characters."""
 _RULE = re.compile(r"[-=:+ ]*|(?:```|~~~)\w*")
 
 
@@ -51,7 +54,7 @@ def is_blank(cells: Sequence[str]) -> bool:
 
 
 def find_layout(rows: Rows) -> Layout:
-    head = list(islice(rows(), _HEAD_ROWS))
+    head = list(map(_narrowed, islice(rows(), _HEAD_ROWS)))
     kinds = {n: [kind_of(cell) for cell in cells] for n, (_, cells) in enumerate(head) if not is_blank(cells)}
     if not kinds:
         return Layout(None, [], 0, 0)
@@ -90,9 +93,13 @@ def find_layout(rows: Rows) -> Layout:
 
 def stacked_tables(rows: Rows) -> list[tuple[str, Rows]]:
     """Each table with its title. A new one begins after an empty row, with other column names and rows to match."""
-    every = list(islice(rows(), _MOST_STACKED_ROWS + 1))
-    if len(every) > _MOST_STACKED_ROWS:
-        return [("", rows)]
+    every: list[Row] = []
+    size = 0
+    for row in map(_narrowed, rows()):
+        every.append(row)
+        size += len(row[1]) + len("".join(row[1]))
+        if len(every) > _MOST_STACKED_ROWS or size > _LARGEST_STACKED:
+            return [("", rows)]
     blocks: list[list[Row]] = [[]]
     for row in every:
         if is_blank(row[1]) and blocks[-1] and not is_blank(blocks[-1][-1][1]):
@@ -108,7 +115,19 @@ def stacked_tables(rows: Rows) -> list[tuple[str, Rows]]:
             tables[0] = (title, tables[0][1])
         last_header = header or last_header
         tables[-1][1].extend(block)
+    if len(tables) > limits.MOST_TABLES:
+        raise limits.PastLimit("It has more than {} tables, one below the other", limits.MOST_TABLES)
     return [(title if len(tables) > 1 else "", table.__iter__) for title, table in tables]
+
+
+def _narrowed(row: Row) -> Row:
+    """A spreadsheet can save every row with thousands of empty cells at its end."""
+    place, cells = row
+    if len(cells) <= limits.MOST_COLUMNS:
+        return row
+    if "".join(cells[limits.MOST_COLUMNS :]).strip():
+        raise limits.TooWide
+    return place, cells[: _extent(cells[: limits.MOST_COLUMNS])]
 
 
 def _width(header: list[str], rows: list[list[str]]) -> int:

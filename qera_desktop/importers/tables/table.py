@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain, count, islice
 from typing import Any, Literal
 
-from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import MOST_COLUMNS
+from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.tables import amounts, headers, joins, known_apps
 from qera_desktop.importers.tables.body import Summaries, even_rows
 from qera_desktop.importers.tables.chats import as_messages, chat_roles
@@ -16,7 +15,7 @@ from qera_desktop.importers.tables.columns import Field, counted_time, decide_ty
 from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout, stacked_tables
 from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
-from qera_desktop.importers.values.numbers import Exact
+from qera_desktop.importers.values.numbers import Exact, shown_mark
 from qera_desktop.library.staging import batches
 from qera_desktop.records import Column
 
@@ -37,8 +36,6 @@ class Table:
     """`usual_mark` is the format's decimal mark, where it has one."""
 
     def __init__(self, job: Job, file: File, rows: Rows, layout: Layout, usual_mark: str | None = None) -> None:
-        if layout.width > MOST_COLUMNS:
-            raise QeraError(f"It has more than {MOST_COLUMNS:,} columns, which is the limit.")
         self._job, self._rows, self._layout = job, rows, layout
         for place, cells in layout.above:
             job.skip(place, f"It stands above the table: {' '.join(' '.join(cells).split())[:80]}")
@@ -49,9 +46,11 @@ class Table:
             decide_type(field)
         self._clocks = pair_clocks(self._fields)
         amounts.find_balances(self._fields, first_rows)
+        numbers = [field for field in self._fields if field.type == "number"]
+        table_mark = cache(lambda: shown_mark(chain.from_iterable(field.cells() for field in numbers)) or usual_mark)
         for field in self._fields:
             if field.type == "number":
-                amounts.prepare_numbers(field, self._fields, job, file, usual_mark)
+                amounts.prepare_numbers(field, job, file, table_mark)
             elif field.type == "duration":
                 amounts.prepare_durations(field, job, file)
         self._own_units = [field for field in self._fields if field.unit_field]
@@ -99,7 +98,8 @@ class Table:
         header = (self._layout.header or []) + [""] * len(samples)
         for index, sample in enumerate(samples):
             if sample:
-                wanted = " ".join(header[index].replace("（", " (").replace("）", ")").split()) or f"Column {index + 1}"
+                written = checked_name(header[index]).replace("（", " (").replace("）", ")")
+                wanted = " ".join(written.split()) or f"Column {index + 1}"
                 name = next(n for n in chain([wanted], (f"{wanted} ({n})" for n in count(2))) if n not in fields)
                 fields[name] = Field(name, index, sample, partial(self._cells, index))
         return list(fields.values()), first_rows

@@ -2,16 +2,16 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterator
 from datetime import date, time, timedelta
 from functools import partial
+from math import isfinite
 from typing import TYPE_CHECKING
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job, NewSource
-from qera_desktop.importers.limits import MEGABYTE, MOST_CELLS
 from qera_desktop.importers.tables.layout import Row
+from qera_desktop.importers.tables.sheet_sizes import TooManyCells, check_sheets
 from qera_desktop.importers.tables.table import grid_sources
 from qera_desktop.importers.values.numbers import Exact
 
@@ -23,7 +23,6 @@ _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = re.compile(
     "EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0.{16}(?:\x86\0\0\0)?\x2f\0", re.DOTALL
 )
-_CELL = re.compile(rb"""\br=["']([A-Z]{1,3})(\d{1,8})["'][^<>]*(?<!/)>""")
 
 
 def recognise(file: File) -> bool:
@@ -41,7 +40,7 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
     with file.open() as stream:
         data = stream.read()
     if data.startswith(b"PK"):
-        _check_extent(data)
+        check_sheets(data)
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -53,26 +52,9 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
     except CalamineError as error:
         if isinstance(error, PasswordError) or _ENCRYPTED.search(data):
             raise QeraError("The workbook is encrypted. Save a copy without a password.") from error
+        if "Cell limit" in str(error):
+            raise TooManyCells from error
         raise QeraError("The workbook is damaged or cut off. Save it again.") from error
-
-
-def _check_extent(data: bytes) -> None:
-    """A sheet is held as a full grid, so one value in its far corner would take all memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for entry in archive.infolist():
-            last_row = last_column = 0
-            with archive.open(entry) as stream:
-                while block := stream.read(MEGABYTE):
-                    if cells := _CELL.findall(block + stream.readline(200)):
-                        letters, rows = map(set, zip(*cells, strict=True))
-                        last_row = max(last_row, *map(int, rows))
-                        last_column = max(last_column, *map(_column_number, letters))
-                    if last_row * last_column > MOST_CELLS:
-                        raise QeraError(f"A sheet spans more than {MOST_CELLS:,} cells, the limit. Save it as CSV.")
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _rows(sheet: "CalamineSheet", file: File) -> Iterator[Row]:
@@ -80,12 +62,14 @@ def _rows(sheet: "CalamineSheet", file: File) -> Iterator[Row]:
         if number % 1000 == 0:
             # The file has been read already, so nothing else would notice a Stop.
             file.reached(0)
-        yield f"row {number}", list(map(_as_cell, values))
+        yield f"row {number}", list(map(_as_cell, values)) if values.count("") < len(values) else []
 
 
 def _as_cell(value: object) -> str:
     if isinstance(value, bool):
         return str(value).upper()
+    if isinstance(value, float) and not isfinite(value):
+        return str(value)
     if isinstance(value, float | int):
         # A spreadsheet shows 15 digits. Any more are noise from binary fractions.
         return Exact(int(value) if value == int(value) else f"{value:.15g}")

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, time, timedelta, timezone
 from functools import lru_cache
 
-from qera_desktop.importers.values.languages import LANGUAGES, period_key, plain, vocabulary, words
+from qera_desktop.importers.values.languages import LANGUAGES, LONGEST_SPELLING, period_key, plain, vocabulary, words
 
 _UNIT = r"(?::|\.| ?h ?|[時时点시] ?)"
 CLOCK = re.compile(
@@ -49,6 +49,8 @@ _PERIODS = {
 
 def read_clock(text: str) -> time | None:
     """A text that is a time of day and nothing else."""
+    if len(text) > LONGEST_SPELLING:
+        return None
     text = plain(text)
     found = CLOCK.search(text)
     if not found:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from qera_desktop.importers.values.clocks import JOINING_WORDS
-from qera_desktop.importers.values.languages import LANGUAGES, plain, vocabulary, words
+from qera_desktop.importers.values.languages import LANGUAGES, LONGEST_SPELLING, plain, vocabulary, words
 
 _ERA_YEAR = re.compile(r"(?<![A-Za-z])(R|H|令和|平成)(\d\d?)(?!\d)")
 _ERA_STARTS = {"R": 2018, "令和": 2018, "H": 1988, "平成": 1988}
@@ -56,6 +56,8 @@ Spelling = date | Open | dict[str, date]
 
 @lru_cache(8192)
 def spell(text: str) -> Spelling | None:
+    if len(text) > LONGEST_SPELLING:
+        return None
     text = _ERA_YEAR.sub(lambda era: str(_ERA_STARTS[era[1]] + int(era[2])), plain(text)).strip(" ,،")
     digits = re.findall(r"\d+", text)
     named = [_OLD_SPELLINGS.get(word, word) for word in words(text) if word not in _SMALL_WORDS]

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from qera_desktop.importers.values.languages import plain
+from qera_desktop.importers.values.languages import LONGEST_SPELLING, plain
 from qera_desktop.importers.values.numbers import Number
 
 TWO_PARTS = re.compile(r"\d{1,5}:[0-5]\d")
@@ -21,6 +21,8 @@ _SECONDS_IN = (86400, 3600, 60, 1)
 
 def read_duration(text: str, two_parts: str = "h:mm") -> Number | None:
     """Of "1:02:03", "1h 30m", "PT45M" and the like. `two_parts` is "h:mm" or "m:ss"."""
+    if len(text) > LONGEST_SPELLING:
+        return None
     text = plain(text)
     if found := _COLONS.fullmatch(text):
         minus, *parts = found.groups()

@@ -16,6 +16,8 @@ LANGUAGES = tuple(
     """en de es fr pt it nl pl ru tr zh zh_Hant ja ko ar hi id sv da nb fi cs hu ro uk el he fa th vi ms bg hr sk sl sr
     sr_Latn ca et lv lt is gl af sw fil bn ur ta te mr gu kn ml pa sq mk az kk uz""".split()  # noqa: SIM905
 )
+LONGEST_SPELLING = 100
+"""No date, time or duration takes more characters, and the patterns for them are slow on long text."""
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 WORD = re.compile(r"[^\d\s.,،/:()'’+\-–|@]+")
 
@@ -97,6 +99,11 @@ def system_locale(category: str) -> Locale:
         import ctypes
 
         name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultLCID())
+    return _named_locale(name)
+
+
+@cache
+def _named_locale(name: str | None) -> Locale:
     with suppress(ValueError, UnknownLocaleError):
         return Locale.parse((name or locale.getlocale()[0] or "").partition(".")[0])
     return Locale("en", "US")

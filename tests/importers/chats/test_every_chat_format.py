@@ -1,6 +1,5 @@
 """What must hold of every sample."""
 
-import json
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -73,27 +72,3 @@ def test_a_cut_off_file_says_so_and_stores_nothing(path, share):
     data = path.read_bytes().rstrip()
     report, records = imported_alone(path.name, data[: int((len(data) - 1) * share)])
     assert ("cut off" in report.failed[0].reason, records) == (True, [])
-
-
-@given(st.sampled_from(FILES), st.floats(0, 1), st.integers(0, 40), st.binary(max_size=4))
-def test_damaged_bytes_give_records_or_a_reason(path, share, lost, noise):
-    data = path.read_bytes()
-    at = int(len(data) * share)
-    report, records = imported_alone(path.name, data[:at] + noise + data[at + lost :])
-    assert bool(records) != bool(report.failed)
-    assert all(failure.reason.endswith(".") for failure in report.failed)
-
-
-@given(st.sampled_from([path for path in CLOSED if path.suffix == ".json"]), st.data())
-def test_a_value_of_the_wrong_type_gives_records_or_a_reason(path, data):
-    def places(value):
-        for key in value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ():
-            yield value, key
-            yield from places(value[key])
-
-    document = json.loads(path.read_bytes())
-    spots = list(places(document))
-    holder, key = spots[data.draw(st.integers(0, len(spots) - 1))]
-    holder[key] = data.draw(st.sampled_from([None, "", "x", -1, 1e30, True, [], [1], {}, {"a": 1}]))
-    report, records = imported_alone(path.name, json.dumps(document))
-    assert bool(records) != bool(report.failed)

@@ -62,7 +62,7 @@ BAD = {
     "corner.xlsx": (workbook({"a": '<row r="999999"><c r="XFD999999"><v>1</v></c></row>'}), "cells"),
     "line.txt": ("word " * (LONGEST_RECORD // 4), "limit"),
     "wide.csv": ((",".join("x" * (limits.MOST_COLUMNS + 1)) + "\n") * 2, "columns"),
-    "brackets.json": ("[" * 5000 + "]" * 5000, "damaged"),
+    "brackets.json": ("[" * 5000 + "]" * 5000, "nested"),
 }
 
 
@@ -124,6 +124,33 @@ def test_an_accent_far_into_a_plain_file_is_read_right(read):
     )
 
 
+@pytest.mark.parametrize(
+    ("locale", "encoding", "payee"),
+    [
+        ("pl_PL", "cp1250", "Żabka Łódź, opłata za usługę"),
+        ("tr_TR", "cp1254", "Şişli mağaza alışverişi"),
+        ("lt_LT", "cp1257", "Mokėjimas už šildymą, įmoka"),
+        ("pl_PL", "cp1252", "Crème fraîche à Orléans"),
+        ("en_GB", "cp1252", "Muñoz"),
+    ],
+)
+def test_the_code_page_of_the_systems_language_is_read(read, monkeypatch, locale, encoding, payee):
+    monkeypatch.setenv("LC_ALL", f"{locale}.UTF-8")
+    assert read("t.csv", f"Date;Payee\n2025-01-13;{payee}\n".encode(encoding))[0].fields["Payee"] == payee
+
+
+@pytest.mark.parametrize("opening", ["```json", "\n```", "~~~JSON"])
+def test_json_in_a_markdown_fence_is_read_as_json(library, opening):
+    text = f'{opening}\n[{{"date": "2025-01-13", "steps": 4000}}]\n{opening.strip()[:3]}\n'
+    import_text(library, text, "Pasted")
+    assert [record.fields["steps"] for record in library.records()] == [4000]
+
+
+def test_a_note_that_begins_and_ends_with_fenced_json_keeps_its_words(library):
+    import_text(library, '```json\n{"a": 1}\n```\n\nThat became:\n\n```json\n{"a": 2}\n```\n', "Pasted")
+    assert "That became:" in [record.text for record in library.records()]
+
+
 PIECES = [
     CHAT,
     TABLE,
@@ -147,4 +174,4 @@ def test_any_input_gives_records_or_a_clear_error(drop, library, content, name):
     report = drop(name, content)
     assert bool(report.imported) != bool(report.failed)
     assert library.count() == before + sum(imported.added for imported in report.imported)
-    assert not any("Error" in failure.reason for failure in report.failed)
+    assert not any("fault in QERA" in failure.reason for failure in report.failed)

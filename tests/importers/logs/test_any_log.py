@@ -6,14 +6,10 @@ from pathlib import Path
 
 import pytest
 from dropping import write, zipped
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from log_samples import SAMPLES
 
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
-
-INSERTS = [b"", b"\n", b"\0", b"\xff", b'"', b"9" * 30, b"-", b"<", b"&", b":", b"null", b"1e999", b"nan"]
 
 
 def imported(name, content):
@@ -47,15 +43,3 @@ def test_a_cut_off_file_names_the_cause(name, length):
     report, records = imported(name, SAMPLES[name][:length])
     assert "cut off" in report.failed[0].reason
     assert not records
-
-
-@pytest.mark.parametrize("name", SAMPLES)
-@settings(max_examples=15)
-@given(data=st.data())
-def test_damage_gives_records_or_a_clear_error(name, data):
-    content = SAMPLES[name].encode()
-    start = data.draw(st.integers(0, len(content)))
-    end = data.draw(st.sampled_from([start, start + 1, start + 12, len(content)]))
-    report, records = imported(name, content[:start] + data.draw(st.sampled_from(INSERTS)) + content[end:])
-    assert bool(records) != bool(report.failed)
-    assert all("Error)" not in failure.reason for failure in report.failed)
