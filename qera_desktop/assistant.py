@@ -25,7 +25,7 @@ from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
     from qera_desktop.importers import ImportReport
-    from qera_desktop.pipeline.ways.choice import Access
+    from qera_desktop.pipeline.ways.desk import Access
 
 _SNAPSHOTS = "snapshots"
 
@@ -137,13 +137,14 @@ class Assistant:
         if scope is None:
             scope = Scope() if conversation is None else self.conversations.get(conversation).scope
         earlier = [] if conversation is None else self.answers(conversation)
+        sources = {source.id for source in self.library.sources(scope)}
         stop, access = stop or Event(), self._access(way)
         with _listed(stop, self._asking):
             _stop_all(self._reading_ahead)
             answer = answer_request(
                 question, earlier, access, scope, self.model, mode, on_event, stop, today or date.today()
             )
-        sources = [source.id for source in self.library.sources(scope)]
+        sources |= {source.id for source in self.library.sources(scope)}
         saved = self.conversations.add(conversation, question, scope, sources, msgspec.json.encode(answer).decode())
         answer = replace(answer, conversation=saved)
         on_event(Finished(answer))
@@ -160,7 +161,7 @@ class Assistant:
         self.library.close()
 
     def _access(self, way: Way | None) -> "Access":
-        from qera_desktop.pipeline.ways.choice import Access
+        from qera_desktop.pipeline.ways.desk import Access
 
         return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)
 

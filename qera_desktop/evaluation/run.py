@@ -20,7 +20,7 @@ from qera_desktop.evaluation.tasks import Material, Task, read_tasks
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library
 from qera_desktop.pipeline.results import Answer, Mode
-from qera_desktop.pipeline.ways.choice import Access
+from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
 

@@ -8,14 +8,22 @@ from qera_desktop.records import Record, Scope
 
 # Replies and threads have no index, which would slow every import, so they are looked for this far and no further.
 _NEARBY = 5_000
+_TURN = 50
 
 
 def ids_in(library: Library, scope: Scope, newest_first: bool = False) -> list[int]:
-    """In source order, unless `newest_first`."""
+    """In source order, unless `newest_first`. Records without a time then take turns with the others, in order."""
     where, params = scope_sql(scope)
-    order = "time DESC, source, position DESC" if newest_first else "source, position"
-    with library.reading() as db:
-        return [id for (id,) in db.execute(f"SELECT id FROM records WHERE {where} ORDER BY {order}", params)]
+
+    def ids(condition: str, order: str) -> list[int]:
+        with library.reading() as db:
+            query = f"SELECT id FROM records WHERE {where} AND {condition} ORDER BY {order}"
+            return [id for (id,) in db.execute(query, params)]
+
+    if not newest_first:
+        return ids("1", "source, position")
+    both = ids("time NOT NULL", "time DESC, source, position DESC"), ids("time IS NULL", "source, position")
+    return [id for at in range(0, max(map(len, both)), _TURN) for some in both for id in some[at : at + _TURN]]
 
 
 def in_scope(library: Library, scope: Scope, ids: Sequence[int]) -> list[Record]:
@@ -28,11 +36,14 @@ def in_scope(library: Library, scope: Scope, ids: Sequence[int]) -> list[Record]
 def mean_length(library: Library, scope: Scope) -> float:
     """Characters a record, from the first few thousand of each source."""
     where, params = scope_sql(scope)
-    query = f"SELECT avg(length(text)) FROM (SELECT text FROM records WHERE source = ? AND {where} LIMIT {_NEARBY})"
-    sources = library.sources(scope)
+    sample = f"SELECT text FROM records WHERE source = ? AND {where} LIMIT {_NEARBY}"
+    characters = records = 0.0
     with library.reading() as db:
-        total = sum(s.records * (db.execute(query, [s.id, *params]).fetchone()[0] or 0) for s in sources)
-    return float(total / max(1, sum(source.records for source in sources)))
+        for source in library.sources(scope):
+            [(count, mean)] = db.execute(f"SELECT count(*), avg(length(text)) FROM ({sample})", [source.id, *params])
+            count = source.records if count == _NEARBY else count
+            characters, records = characters + count * (mean or 0), records + count
+    return characters / max(1, records)
 
 
 def before(library: Library, scope: Scope, record: Record, most: int) -> list[Record]:

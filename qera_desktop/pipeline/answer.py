@@ -20,7 +20,6 @@ from qera_desktop.pipeline.statement import as_facts
 from qera_desktop.pipeline.words import one_line, sentences, words
 
 NOTHING_FOUND = "I could not find this in the sources."
-NOT_IN_WHAT_WAS_READ = "I could not find this in the part of the sources that I read."
 _MARKED = re.compile(rf"^([\s*>-]*){NOT_FOUND}?\** *")
 _COPIED = re.compile(r"^((?:[-*] |\d+\. )?)(\d{1,6}) ([^:\n]{1,60}: .*)$", re.MULTILINE)
 _OPENINGS = {"bullets": "-", "numbered": "1."}

@@ -195,7 +195,7 @@ class Checker:
         return recompute(findings, operation, self._reading.material.records) if operation else None
 
     def _case(self, reply: str) -> str:
-        evidence = "".join(f'{n} "{quoted(quote, self._reading.material)}"\n' for n, quote in self._quotes.items())
+        evidence = self._reading.listed(list(self._quotes.values()))
         sizes = ", ".join(f"{length(reply, unit)} {unit}" for unit in ("words", "sentences", "bullets"))
         task = f"Check a reply to: {one_line(self._question)}"
         return f"{task}\n\nEvidence:\n{evidence or 'none'}\nReply ({sizes}):\n{reply}"

@@ -1,13 +1,17 @@
 """The prompt prefix that the stages share: the protocol, then the material. It is read once."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from qera_desktop.engine.model import Message, Prompt
+from qera_desktop.pipeline.audit import Quote
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import without_citations
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.request import Request, parts
+from qera_desktop.pipeline.words import one_line
 
 NOT_FOUND = "NOT FOUND:"
 
@@ -47,10 +51,13 @@ class Reading:
 
     @property
     def longest_reply(self) -> int:
-        return max(700, self._calls.window // 12)
+        return min(self._calls.window // 5, max(700, self._calls.window // 12))
 
     @cached_property
     def material(self) -> Material:
+        return self.read()
+
+    def read(self) -> Material:
         material = self._choose()
         with self._calls.stage("read"):
             self._calls.read(self._prompt(material, (), self._request.question), announce=self.lasting)
@@ -59,6 +66,13 @@ class Reading:
 
     def prompt(self, purpose: str, text: str, opening: str = "", with_turns: bool = False) -> Prompt:
         return self._prompt(self.material, self._turns if with_turns else (), text, opening, purpose)
+
+    def listed(self, quotes: Sequence[Quote]) -> str:
+        """Quotes, one a line, for as many as a check or a repair has room."""
+        material = self.material
+        lines = [f'{q.record} "{one_line(material.records[q.record].text[q.start : q.end])}"\n' for q in quotes]
+        count = bisect_right(list(accumulate(len(line.encode()) for line in lines)), 2 * self.longest_reply)
+        return "".join(lines[:count]) + f"and {len(lines) - count} more\n" * (count < len(lines))
 
     def tokens(self, material: Material, turns: tuple[Message, ...] = ()) -> int:
         return self._calls.count(self._prompt(material, turns, self._request.question))

@@ -159,7 +159,7 @@ class Repairer:
         return self._propose(flaw, written.text.strip(), cut_off=written.cut_off)
 
     def _case(self, flaw: Flaw) -> str:
-        facts = "".join(f'{quote.record} "{quoted(quote, self._reading.material)}"\n' for quote in flaw.quotes)
+        facts = self._reading.listed(flaw.quotes)
         sentence = f"\nThe sentence at fault: {flaw.sentence}" if flaw.sentence not in ("", self.draft.text) else ""
         # Each flaw's call reads the reply anew, so of a long one it gets only the sentence's surroundings.
         reply, at = self.draft.text, self.draft.text.find(flaw.sentence)

@@ -56,6 +56,10 @@ class Requirement(Struct, frozen=True, kw_only=True):
     note: str = ""
     """Why it has that status."""
 
+    @property
+    def is_figure(self) -> bool:
+        return self.kind in ("count", "compute")
+
 
 class Need(Struct, frozen=True, kw_only=True):
     """Something that must be found in the material."""
@@ -71,6 +75,11 @@ class Need(Struct, frozen=True, kw_only=True):
     """It is for a summary or a timeline, so whatever happened may bear on it."""
     complete: bool = True
     """False where its findings reached their bound or were cut off."""
+
+    @property
+    def is_itemised(self) -> bool:
+        """Whether every item that qualifies is wanted, and not just one."""
+        return self.kind in ("enumerate", "count", "compute")
 
 
 class Removal(Struct, frozen=True):
@@ -120,7 +129,7 @@ class Coverage(Struct, frozen=True):
     way: Way = "whole"
     noun: Noun = "record"
     asked_about: int | None = None
-    """How many records lie in the dates that the request names, where only those were to be read."""
+    """How many records are of the dates and sources that the request names, where only those were to be read."""
     seconds_for_the_rest: float | None = None
     """Set where records that may matter are unread: how long reading everything is expected to take from here."""
 
@@ -167,11 +176,14 @@ class Answer(Struct, frozen=True, kw_only=True):
         coverage = self.coverage
         read, among = coverage.read, coverage.total if coverage.asked_about is None else coverage.asked_about
         records = f"{among:,} {coverage.noun}{'s' * (among != 1)}"
+        if coverage.way != "whole" and not read:
+            words = f"Read only passages of the {records}" if self.draft else f"Read 0 of {records}"
+            return words + "; counts cover all of them" * bool(self.tallies)
         if self.tallies and not read:
             return f"Counted over all {records}"
         words = f"Read all {records}" if read == among > 1 else f"Read {read:,} of {records}"
         if coverage.asked_about is not None:
-            words += f" from the dates asked about, of {coverage.total:,} in scope"
+            words += f" asked about, of {coverage.total:,} in scope"
         counts = read < coverage.total and any(tally.query for tally in self.tallies)
         return words + "; counts cover all of them" * counts
 

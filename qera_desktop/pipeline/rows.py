@@ -27,7 +27,7 @@ def table_lines(source: Source, rows: Sequence[tuple[int, Record]]) -> Iterator[
         kept = [at for at in kept if at not in shared]
         first = cells[rows[0][0]]
         if alike := [f"{names[at]} = {first[at]}" for at in shared if first[at]]:
-            yield 0, "In every row: " + "; ".join(alike)
+            yield 0, "In all these rows: " + "; ".join(alike)
         if 2 * len(list(groupby(headed.values()))) <= len(rows):
             months = headed
             for number, date in dates.items():

@@ -1,19 +1,18 @@
-"""One request through the pipeline: ask, filter, tally, answer, check, audit, repair, guard."""
+"""One request through the pipeline: ask, filter, tally, gather, answer, check, audit, repair, guard."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from threading import Event
 
 from qera_desktop.engine.model import Model
-from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.errors import ModelError, QeraError, Stopped
+from qera_desktop.pipeline import checking, drafting, outcome
 from qera_desktop.pipeline.ask.intent import worked_examples
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.reading import PROTOCOL
 from qera_desktop.pipeline.request import Request, clean_question
-from qera_desktop.pipeline.results import Answer, Listener, Mode
-from qera_desktop.pipeline.stages import Run
-from qera_desktop.pipeline.subjects import subjects
-from qera_desktop.pipeline.ways.choice import Access, Choice
+from qera_desktop.pipeline.results import Answer, Listener, Mode, StageName, Updated
+from qera_desktop.pipeline.state import Run
+from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 
 
@@ -28,15 +27,61 @@ def answer_request(
     stop: Event,
     today: date,
 ) -> Answer:
+    question = clean_question(question)
+    _refuse_what_cannot_be_asked(access, scope, mode)
+    # A question that is put again, to be read more thoroughly, is not a follow-up to its own first answer.
+    while access.way and earlier and earlier[-1].question == question:
+        earlier = earlier[:-1]
+    run = Run(Request(question, earlier, today), mode, access, scope, Calls(model, on_event, stop), on_event)
+    try:
+        _go_through_the_stages(run)
+    except Stopped:
+        if not any(sweep.state.records for sweep in run.choice.sweeps):
+            raise
+        return outcome.stopped(run)
+    return outcome.result(run)
+
+
+def _go_through_the_stages(run: Run) -> None:
+    if run.mode != "direct":
+        _attempt(run, "ask", drafting.ask)
+        drafting.filter(run)
+        if any(requirement.is_figure for requirement in run.plan.requirements):
+            _attempt(run, "tally", drafting.tally)
+        _attempt(run, "ask", drafting.detail)
+        drafting.filter(run)
+    drafting.gather(run)
+    if any(one.items for one in run.settled.values()):
+        _attempt(run, "tally", drafting.tally_items)
+    drafting.answer(run)
+    if run.mode == "full":
+        _attempt(run, "check", checking.check_and_audit)
+        _attempt(run, "repair", checking.repair_under_guard)
+        _attempt(run, "check", checking.judge)
+
+
+def _attempt(run: Run, stage: StageName, step: Callable[[Run], None]) -> None:
+    """A step without which there is still a draft, unchecked. After one has failed, no other is attempted."""
+    if run.failures:
+        return
+    try:
+        with run.calls.stage(stage):
+            step(run)
+    except (ModelError, Stopped) as error:
+        if isinstance(error, Stopped) and run.draft is None:
+            raise
+        ended = "was stopped" if isinstance(error, Stopped) else f"failed ({str(error).rstrip('.')})"
+        run.failures.append(f"Not checked: the {stage} step {ended}.")
+        run.reply, run.repairs = run.draft or run.reply, []
+    run.on_event(Updated(outcome.result(run)))
+
+
+def _refuse_what_cannot_be_asked(access: Access, scope: Scope, mode: Mode) -> None:
     if mode not in ("direct", "draft", "full"):
         raise QeraError(f"The mode is direct, draft or full, not {mode}.")
     if access.way not in (None, "gathered", "everything"):
         raise QeraError(f"The way to read is gathered or everything, not {access.way}.")
-    question, library = clean_question(question), access.library
-    # A question that is put again, to be read more thoroughly, is not a follow-up to its own first answer.
-    while access.way and earlier and earlier[-1].question == question:
-        earlier = earlier[:-1]
-    request = Request(question, earlier, today)
+    library = access.library
     for source in scope.sources or ():
         library.source(source)
     if not library.count(scope):
@@ -45,43 +90,12 @@ def answer_request(
             if library.sources()
             else "There is nothing to ask about yet. Import a chat or a log first."
         )
-    blank = Answer(question=request.question, mode=mode, model=model.name)
-    run = Run(blank, request, access, scope, Calls(model, on_event, stop), on_event)
-    try:
-        if mode == "direct":
-            run.gather()
-            run.answer_directly()
-        else:
-            _in_stages(run, mode)
-    except Stopped:
-        if not run.has_read_in_part:
-            raise
-        return run.stopped()
-    return run.result()
-
-
-def _in_stages(run: Run, mode: Mode) -> None:
-    run.attempt("ask", run.ask)
-    run.filter()
-    if run.asks_for_figures:
-        run.attempt("tally", run.tally)
-    run.attempt("ask", run.detail)
-    run.filter()
-    run.gather()
-    if run.has_items_to_tally:
-        run.attempt("tally", run.tally_items)
-    run.answer()
-    if mode == "full":
-        run.attempt("check", run.check_and_audit)
-        run.attempt("repair", run.repair_under_guard)
-        run.attempt("check", run.judge)
 
 
 def read_ahead(access: Access, scope: Scope, model: Model, stop: Event, today: date) -> None:
     """Reads what any question about the scope will need: Ask's worked examples, then the material or its overview."""
-    if not access.library.count(scope):
-        return
-    calls = Calls(model, lambda event: None, stop)
-    with calls.stage("read"):
-        calls.read(worked_examples(subjects(access.library, scope)))
-        Choice(access, scope, Request("", (), today), calls, PROTOCOL).outline.material  # noqa: B018
+    if access.library.count(scope):
+        run = Run(Request("", (), today), "full", access, scope, Calls(model, lambda _: None, stop), lambda _: None)
+        with run.calls.stage("read"):
+            run.calls.read(worked_examples(run.subjects))
+            run.choice.outline.read()

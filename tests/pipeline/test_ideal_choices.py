@@ -15,7 +15,7 @@ from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
 from qera_desktop.pipeline.results import Answer
 from qera_desktop.pipeline.run import answer_request
-from qera_desktop.pipeline.ways.choice import Access
+from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
 

@@ -28,7 +28,7 @@ def test_a_table_has_months_as_headings_and_says_once_what_its_rows_share(asking
     rows = "".join(f"{day},Giro,,Shop {at},{at}.50\n" for at, day in enumerate(days))
 
     assert material_of(asking([file("bank.csv", f"Date,Account,Memo,Payee,Amount\n{rows}")])).splitlines()[1:] == [
-        "In every row: Account = Giro",
+        "In all these rows: Account = Giro",
         "Columns: Date|Payee|Amount",
         "January 2025",
         "1 21st|Shop 0|0.50",

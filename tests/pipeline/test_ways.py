@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from scripted import by_words
 
 from qera_desktop import Scope
-from qera_desktop.errors import ModelError, Stopped
-from qera_desktop.pipeline.results import Progress, Updated, about_as_long_as
+from qera_desktop.errors import ModelError, QeraError, Stopped
+from qera_desktop.pipeline.results import Drafting, Progress, Updated, about_as_long_as
 from qera_desktop.pipeline.ways.pieces import pieces
 from qera_desktop.records import Record
 
@@ -246,10 +246,12 @@ def test_more_findings_than_fit_are_all_kept_as_evidence(asking, file):
         f"13/01/2025, 09:00 - Ana: {'prize' if at % 8 == 0 else 'noise'}{at} {'and so on ' * 25}" for at in range(1200)
     ]
     script = {"ask.intent": "a list", "answer": "Many.", **pointing_at(*(f"prize{at} " for at in range(0, 1200, 8)))}
-    answer = asking([file("chat.txt", "\n".join(lines))], script, window=8192)("Which are won?", way="everything")
+    ask = asking([file("chat.txt", "\n".join(lines))], script, window=8192)
+    answer = ask("Which are won?", way="everything")
 
     assert len(answer.evidence) == 150
-    assert "more than the model can read at once" in answer.notices[0]
+    assert max(ask.model.count(prompt, None) for prompt in ask.model.prompts) < 8192
+    assert "More was found than the model can read at once" in answer.notices[0]
 
 
 SUMMARY = {"ask.intent": "a summary", "answer": "Chatter.", "notes": "2 There was chatter.\nend"}
@@ -261,7 +263,7 @@ def test_a_summary_of_some_dates_reads_just_those_whole(asking, archive):
     answer = ask("What did I miss last week?")
 
     assert fillers_read(ask.model, "answer") == [str(at) for at in range(1445, 1480)]
-    assert answer.how_much_was_read == "Read all 35 messages from the dates asked about, of 1,500 in scope"
+    assert answer.how_much_was_read == "Read all 35 messages asked about, of 1,500 in scope"
     assert not answer.notices
 
 
@@ -318,8 +320,10 @@ def test_a_record_longer_than_the_window_is_read_in_pieces(asking, file, way):
     text = " ".join("The gate code is 9038." if at == 2000 else f"Filler{at} goes here." for at in range(3000))
     script = {"answer": "It is 9038.", "findings.lead": by_words({"gate code": "Yes", "Filler": "No"})}
     ask = asking([file("chat.txt", f"13/01/2025, 09:00 - Ana: {text}\n")], script | pointing_at("is 9038"), window=8192)
-    [evidence] = ask(CODE, way=way).evidence
+    answer = ask(CODE, way=way)
+    [evidence] = answer.evidence
 
+    assert answer.how_much_was_read == ("Read 1 of 1 message" if way else "Read only passages of the 1 message")
     assert "9038" in evidence.quote
     assert text[evidence.start : evidence.end] == evidence.quote
     assert (
@@ -366,3 +370,110 @@ def test_pieces_add_up_to_their_record(runs):
 def test_a_wait_is_put_in_round_words():
     waits = [about_as_long_as(seconds) for seconds in (2, 44, 70, 1500, 9000, 400_000)]
     assert waits == [f"about {w}" for w in ("10 seconds", "40 seconds", "1 minute", "25 minutes", "2 hours", "5 days")]
+
+
+@pytest.mark.parametrize("question", ["Who has the key?", "When is the event?"])
+def test_a_fact_in_everyday_words_is_still_searched_for(asking, archive, question):
+    assert asking([archive], {"answer": "Ben."}, window=8192)(question).coverage.way == "gathered"
+
+
+@pytest.mark.parametrize(
+    ("question", "mode"),
+    [("What happened last week?", "full"), ("What did I miss last week?", "direct"), ("Summarise last week", "direct")],
+)
+def test_a_request_without_a_subject_is_read_by_date_whatever_it_was_taken_for(asking, archive, question, mode):
+    answer = asking([archive], {"answer": "Chatter."}, window=8192)(question, mode=mode)
+
+    assert (answer.coverage.read, answer.coverage.asked_about) == (35, 35)
+
+
+@pytest.mark.parametrize(
+    ("question", "asked_about"),
+    [
+        ("Summarise the plans for next week", None),
+        ("Summarise the plans for May", None),
+        ("Summarise what we decided about the 3 May party", None),
+        ("Give me a summary for May", 155),
+        ("Summarise what was said about the harvest in May", 155),
+        ("Summarise the May messages", 155),
+    ],
+)
+def test_a_date_that_is_a_summarys_subject_does_not_narrow_it(asking, archive, question, asked_about):
+    assert asking([archive], SUMMARY, window=8192)(question).coverage.asked_about == asked_about
+
+
+def test_a_summary_keeps_to_a_source_that_it_names_and_reaches_undated_ones(asking, archive, file):
+    ask = asking([archive, file("Recipes.md", "Leek soup needs patience.\n\nBread needs more.")], SUMMARY, window=8192)
+    ask.model.tokens_a_second = 30
+
+    assert ask("Summarise Recipes").how_much_was_read == "Read all 2 records asked about, of 1,502 in scope"
+    assert ask("Summarise last week").notices == ("Left out for having no dates: Recipes.",)
+    ask("Summarise everything")
+    assert any("Leek soup" in prompt.messages[0].text for prompt in ask.model.asked("notes"))
+
+
+def test_a_request_in_two_parts_says_what_each_part_lacks(asking, archive):
+    script = SUMMARY | {"ask.intent": by_words({"Summarise": "a summary"}, "a fact")}
+    ask = asking([archive], script, window=8192)
+    ask.model.tokens_a_second = 30
+
+    assert "only the latest" in ask(f"Summarise this chat. {CODE}").notices[0]
+    assert "9038" in prefix(ask.model)
+    assert ask(f"Summarise last week. {CODE}", way="everything").how_much_was_read == "Read all 1,500 messages"
+
+
+@pytest.mark.parametrize(("first", "kind"), [("Summarise last week", "a summary"), (CODE, "a fact")])
+@pytest.mark.parametrize(
+    ("then", "then_kind"), [("Make it shorter", "a style of reply"), ("Write that to Ben", "a piece of writing")]
+)
+def test_reworking_a_reply_reads_what_it_was_written_from(asking, archive, first, kind, then, then_kind):
+    ask = asking([archive], {"ask.intent": by_words({then: then_kind}, kind), "answer": "So it is."}, window=8192)
+    before = ask(first)
+    material = prefix(ask.model)
+
+    assert ask(then, conversation=before.conversation).coverage.read == before.coverage.read
+    assert prefix(ask.model) == material
+
+
+def test_a_read_of_everything_is_not_resumed_for_another_purpose(asking, archive):
+    ask = asking([archive], {"ask.intent": "the total", "answer": "20 euros."}, window=8192)
+    ask("How much was paid?", way="everything", mode="direct")
+
+    assert [tally.value for tally in ask("How much was paid?", way="everything").tallies] == [55]
+
+
+def test_an_import_neither_disturbs_a_long_read_nor_loses_its_place(asking, archive, file):
+    script = {"ask.intent": "a list", "answer": "A shed.", **pointing_at("my shed", "new spade")}
+    ask, stop, question = asking([archive], script, window=8192), Event(), "Which things are there?"
+
+    def import_and_stop(event):
+        if isinstance(event, Updated) and event.answer.evidence and not stop.is_set():
+            ask.assistant.import_paths([file("other.txt", "13/01/2025, 09:00 - Zoe: I have a new spade\n")])
+            stop.set()
+
+    assert ask(question, way="everything", on_event=import_and_stop, stop=stop).coverage.total == TOTAL
+    ask.model.prompts.clear()
+    answer = ask(question, way="everything")
+
+    assert min(map(int, fillers_read(ask.model, "findings.more"))) > 400
+    assert (len(answer.evidence), answer.coverage.read) == (2, TOTAL + 1)
+
+
+def test_an_answer_is_not_saved_if_its_source_was_removed_meanwhile(asking, archive):
+    ask = asking([archive], {"answer": "9038"}, window=8192)
+
+    def remove(event):
+        if isinstance(event, Drafting) and ask.assistant.library.sources():
+            ask.assistant.library.remove(1)
+
+    with pytest.raises(QeraError, match="removed"):
+        ask(CODE, on_event=remove)
+    assert not ask.assistant.conversations.all()
+
+
+def test_a_search_without_hits_says_so_without_asking_the_model(asking, archive):
+    ask = asking([archive], {"answer": "Mars."}, window=8192)
+    answer = ask("Where is Zanzibar?")
+
+    assert (answer.not_found, ask.model.asked("answer")) == (True, [])
+    assert "may be incomplete" in answer.notices[0]

@@ -63,7 +63,7 @@ _FIRST, _LAST = (
 _NAMED: dict[Intent, str] = {
     "difference": r"\b(difference|gap) (in|between)\b",
     "count": r"\b(my|our|the) \w+ count\b",
-    "summary": r"^(?!wh[eo]|how).*\b(summar\w+|recap|tl;?dr|gist|catch me up|did i miss|resum\w+|résum\w+|zusammenfass\w*)\b",
+    "summary": r"^(?!wh[eo]|how).*\b(summar\w+|recap|tl;?dr|gist|catch me up|did i miss|resum\w+|résum\w+)\b",
     "timeline": r"\b(timeline|chronolog\w+|cronolog\w+)\b",
     "write": r"^(please |can you |could you )?(write|draft|compose) (me |us )?(an?|the|some)\b",
 }

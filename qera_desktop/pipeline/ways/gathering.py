@@ -56,8 +56,9 @@ class Gathering:
         scope = within(self._scope, sought.days)
         self._dated |= {scope} if sought.days else set()
         hits = self._search.hits(sought.text, scope, _HITS_FOR_A_LIST if sought.many else _HITS, sought.person)
-        for hit in hits:
-            worth = sought.weight * hit.score / hits[0].score
+        for rank, hit in enumerate(hits):
+            # A long record scores low, though it may be the only other one with the words.
+            worth = sought.weight * max(hit.score / hits[0].score, 2 * _LEAST_WORTH * (rank < 5 and bool(hit.matched)))
             self.add([hit.record], worth)
             if hit.matched or sought.person:
                 self._matches[hit.record.id] = max(self._matches.get(hit.record.id, 0), worth)

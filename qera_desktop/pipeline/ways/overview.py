@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from qera_desktop.library import Library
-from qera_desktop.library.tallies.wording import describe_day
+from qera_desktop.library.tallies.query import Window
+from qera_desktop.library.tallies.wording import describe_day, describe_window
 from qera_desktop.pipeline.words import one_line
 from qera_desktop.records import Scope, Source
 
@@ -14,10 +17,14 @@ _LONGEST_NAME = 40
 
 
 def overview(library: Library, scope: Scope) -> str:
-    sources = sorted(library.sources(scope), key=lambda source: -source.records)
+    counts = {source.id: library.count(replace(scope, sources=(source.id,))) for source in library.sources(scope)}
+    sources = [replace(source, records=counts[source.id]) for source in library.sources(scope) if counts[source.id]]
+    sources.sort(key=lambda source: -source.records)
     lines = [line for source in sources[:_MOST_SOURCES] for line in _about(library, source, scope)]
     if others := [source.name for source in sources[_MOST_SOURCES:]]:
         lines.append(f"# {len(others)} smaller sources, such as {_some(others)}")
+    if scope.start or scope.end:
+        lines.append(f"Only these dates are in scope: {describe_window(Window(scope.start, scope.end))}")
     return "\n".join(["The records are too many to show, so they will be searched. This is what there is.", *lines])
 
 

@@ -77,7 +77,7 @@ def searches_for(
     calls: Calls, need: Need, before: Sequence[str], calendar: Calendar, people: Iterable[str], me: str | None
 ) -> Iterator[Sought]:
     """`before` holds the earlier questions that this one leans on, oldest first."""
-    many = need.kind in ("enumerate", "count", "compute")
+    many = need.is_itemised
     text = " ".join([need.question, *need.terms])
     dated = calendar.mentions(text)
     # In "and in June?" the new date takes the place of the old one.

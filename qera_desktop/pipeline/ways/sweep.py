@@ -1,7 +1,7 @@
-"""The third way to read: every record, window by window. What it finds is saved after each, so it can be resumed."""
+"""A walk through every record, window by window. What it finds is saved after each, so it can be resumed."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
 from math import inf
@@ -10,21 +10,19 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.library import Library, LibraryError, passages, passes
-from qera_desktop.pipeline.audit import Quote, cut_quote
-from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.findings import point_at
-from qera_desktop.pipeline.material import Key, Piece
+from qera_desktop.errors import QeraError
+from qera_desktop.library import LibraryError, passages, passes
+from qera_desktop.pipeline.audit import Findings, Quote
+from qera_desktop.pipeline.material import Key, Material, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Need
-from qera_desktop.pipeline.ways.notes import take_notes
+from qera_desktop.pipeline.ways.desk import Desk
 from qera_desktop.pipeline.ways.pieces import pieces
-from qera_desktop.pipeline.ways.room import LINE_CHARACTERS, Render, Room
+from qera_desktop.pipeline.ways.room import LINE_CHARACTERS
 from qera_desktop.records import Scope
 
 # Looking through a window takes about half as long again as reading it.
 _LOOKING = 1.5
-_CARRIED = 4
 
 
 class Found(Struct, frozen=True):
@@ -35,6 +33,8 @@ class Found(Struct, frozen=True):
 
 
 class State(Struct, frozen=True):
+    batches: tuple[tuple[int, int], ...] = ()
+    """The highest id and the sum of the ids, at the start and at each resumption. Newer records are read last."""
     records: int = 0
     pieces: int = 0
     """How many pieces of the next record are read as well."""
@@ -44,55 +44,52 @@ class State(Struct, frozen=True):
     seconds: float = 0.0
 
 
-class Sweep:
-    """`noted` needs get notes, and are read from the newest record back. The others get findings."""
+Look = Callable[[Reading, Sequence[Found]], tuple[Iterable[Found], Iterable[int]]]
+"""From a window and the earlier findings that stand in it, to what is new and to the needs that are incomplete."""
 
-    def __init__(
-        self,
-        calls: Calls,
-        reading: Reading,
-        room: Room,
-        render: Render,
-        library: Library,
-        scope: Scope,
-        needs: Sequence[Need],
-        noted: bool,
-        about: object,
-    ) -> None:
-        self._calls, self._reading, self._room, self._render = calls, reading, room, render
-        self._library, self._scope, self.needs, self.noted = library, scope, needs, noted
-        self._ids = passages.ids_in(library, scope, newest_first=noted)
+
+class Sweep:
+    """`purpose` is whatever must be the same for a saved sweep to be resumed."""
+
+    def __init__(self, desk: Desk, scope: Scope, needs: Sequence[Need], purpose: object, newest_first: bool) -> None:
+        self._desk, self._library, self._scope, self.needs = desk, desk.access.library, scope, needs
+        same = purpose, [(need.id, need.kind) for need in needs], desk.calls.model_name, desk.people, newest_first
+        self._key = sha256(msgspec.json.encode([same, replace(scope, sources=None)])).hexdigest()
+        self._ids = self._in_order = passages.ids_in(self._library, scope, newest_first)
         self.total = len(self._ids)
-        self._sources = tuple(source.id for source in library.sources(scope))
-        same = (about, scope, noted, len(needs), self.total, sum(self._ids))
-        self._key = sha256(msgspec.json.encode(same)).hexdigest()
-        saved = passes.load(library, self._key)
-        self.state = msgspec.json.decode(saved, type=State) if saved else State()
+        self.state = State(((max(self._ids, default=0), sum(self._ids)),))
+
+    def resume(self) -> None:
+        saved, ids = self._saved(), self._in_order
+        if saved and all(sum(id for id in ids if id <= highest) == total for highest, total in saved.batches):
+            batches = tuple(dict.fromkeys([*saved.batches, *self.state.batches]))
+            self._ids = sorted(ids, key=lambda id: sum(id > highest for highest, _ in batches))
+            self.state = replace(saved, batches=batches)
 
     @property
     def finished(self) -> bool:
         return self.state.records >= self.total
 
     @property
-    def seconds_left(self) -> float:
+    def seconds_left(self) -> float | None:
         done = self.state.records
+        if self.finished:
+            return None
         if done and self.state.seconds:
             return self.state.seconds / done * (self.total - done)
-        return seconds_for(self._calls, self._room, self._library, self._scope, self.total - done)
+        return seconds_for(self._desk, self._scope, self.total - done)
 
-    def windows(self, seconds: float | None = None) -> Iterator[None]:
-        """Yields after each. With `seconds`, it reads only as far as is expected to take that long."""
-        each = _LOOKING * self._calls.seconds_to_read(self._room.part)
-        left = inf if seconds is None else max(1, seconds // each)
-        if seconds is not None:
-            # A read of limited length gives the same answer whether or not a longer one was begun.
-            self.state = State()
+    def run(self, look: Look, on_window: Callable[[], None], carried: int = 0, seconds: float = inf) -> None:
+        """Reads as far as is expected to take `seconds`. A window begins with each need's `carried` latest findings."""
+        calls = self._desk.calls
+        each = _LOOKING * calls.seconds_to_read(self._desk.room.part)
+        left = inf if seconds == inf else max(1, seconds // each)
         while not self.finished and left:
-            self._calls.report(self.state.records, self.total, min(self.seconds_left, each * left), "everything")
+            calls.report(self.state.records, self.total, min(self.seconds_left or 0, each * left), "everything")
             left -= 1
-            self._read_window()
+            self._read_window(look, carried)
             self._save()
-            yield
+            on_window()
 
     def pieces_of(self, found: Sequence[Found]) -> list[Piece]:
         notes = {one.piece: one.note for one in found}
@@ -100,67 +97,57 @@ class Sweep:
         held = {piece.key: piece for record in records for piece in pieces(record)}
         return [replace(held[key], note=note) for key, note in notes.items() if key in held]
 
-    def condensed(self, tokens: int) -> list[Piece]:
-        """Notes that are too many for one prefix are themselves read window by window, until they fit."""
-        noted = self.pieces_of(self.state.found)
-        while self._room.fit(noted, self._render, tokens) < len(noted):
-            left, fewer = noted, list[Found]()
-            while left:
-                count = self._room.fit(left, self._render, self._room.part)
-                fewer += self._notes(self._reading.of(self._render(left[:count]), lasting=False))
-                left = left[count:]
-            if not 0 < len(fewer) < len(noted):
-                break
-            noted = self.pieces_of(fewer)
-        return noted
+    def findings(self, material: Material) -> dict[int, Findings]:
+        """By need, what has been found among the material's records. Corrections are not yet known."""
+        numbered = [(one, number) for one in self.state.found if (number := material.number_of(one.piece))]
+        return {
+            need.id: Findings(
+                tuple(replace(one.quote, record=number) for one, number in numbered if one.need == need.id),
+                complete=self.finished and need.id not in self.state.incomplete,
+            )
+            for need in self.needs
+        }
 
-    def _read_window(self) -> None:
-        began, state = time.monotonic(), self.state
-        ahead = self._library.get(self._ids[state.records : state.records + self._room.part // 4])
+    def _read_window(self, look: Look, carried: int) -> None:
+        began, state, desk = time.monotonic(), self.state, self._desk
+        ids = self._ids[state.records : state.records + desk.room.part // 4]
+        ahead = self._library.get(ids)
+        if len(ahead) < len(ids):
+            raise QeraError("Records were removed or replaced while they were being read. Ask again.")
         unread = [piece for record in ahead for piece in pieces(record)][state.pieces :]
-        # With the latest findings before it, the model can see that a record corrects one of them.
-        latest = {need.id: [one for one in state.found if one.need == need.id][-_CARRIED:] for need in self.needs}
-        carried = [] if self.noted else self.pieces_of([one for some in latest.values() for one in some])
-        carried = carried[: self._room.fit(carried, self._render, self._room.part // 3)]
-        count = self._room.fit(unread, lambda records: self._render([*carried, *records]), self._room.part)
-        reading = self._reading.of(self._render([*carried, *unread[:count]]), lasting=False)
-        found, incomplete = list(state.found), set(state.incomplete)
-        if self.noted:
-            found += self._notes(reading)
-        else:
-            material, old = reading.material, {piece.key for piece in carried}
-            for need in self.needs:
-                known = [n for one in latest[need.id] if (n := material.number_of(one.piece))]
-                findings = point_at(self._calls, reading, need, known=known)
-                quotes = [(material.key_of(quote.record), quote) for quote in findings.quotes]
-                found += [Found(need.id, key, quote) for key, quote in quotes if key not in old]
-                incomplete |= set() if findings.complete else {need.id}
-        following = unread[count] if count < len(unread) else None
-        place = self._ids.index(following.id, state.records) if following else state.records + self._room.part // 4
-        part = sum(piece.id == following.id for piece in unread[:count]) if following else 0
-        self.state = State(
-            min(place, self.total),
-            part + state.pieces * (place == state.records),
-            tuple(found),
-            frozenset(incomplete),
-            state.seconds + time.monotonic() - began,
+        by_need = ([one for one in state.found if one.need == need.id] for need in self.needs if carried)
+        known = [one for some in by_need for one in some[-carried:]]
+        before = self.pieces_of(known)
+        before = before[: desk.fit(before, desk.room.part // 3)]
+        count = desk.fit(unread, desk.room.part, after=before)
+        found, incomplete = look(desk.reading.of(desk.render([*before, *unread[:count]]), lasting=False), known)
+        shown = {piece.key for piece in before}
+        whole = ids.index(unread[count].id) if count < len(unread) else len(ids)
+        part = sum(piece.id == unread[count].id for piece in unread[:count]) if count < len(unread) else 0
+        self.state = replace(
+            state,
+            records=state.records + whole,
+            pieces=part + state.pieces * (not whole),
+            found=(*state.found, *(one for one in found if one.piece not in shown)),
+            incomplete=state.incomplete.union(incomplete),
+            seconds=state.seconds + time.monotonic() - began,
         )
 
-    def _notes(self, reading: Reading) -> Iterator[Found]:
-        request = " ".join(dict.fromkeys(need.question for need in self.needs))
-        for number, note in take_notes(self._calls, reading, request):
-            span = cut_quote(reading.material.records[number].text, (0, 1))
-            yield Found(self.needs[0].id, reading.material.key_of(number), Quote(0, *span, span), note)
+    def _saved(self) -> State | None:
+        saved = passes.load(self._library, self._key)
+        return msgspec.json.decode(saved, type=State) if saved else None
 
     def _save(self) -> None:
         # While an import holds the library, the next window's save makes up for this one.
         with suppress(LibraryError):
-            saved = passes.load(self._library, self._key)
-            if not saved or msgspec.json.decode(saved, type=State).records <= self.state.records:
-                passes.save(self._library, self._key, msgspec.json.encode(self.state).decode(), self._sources)
+            saved = self._saved()
+            if not saved or saved.batches[0] != self.state.batches[0] or saved.records <= self.state.records:
+                state = msgspec.json.encode(self.state).decode()
+                passes.save(self._library, self._key, state, self._scope.sources or ())
 
 
-def seconds_for(calls: Calls, room: Room, library: Library, scope: Scope, records: int) -> float:
+def seconds_for(desk: Desk, scope: Scope, records: int) -> float:
     """How long that many of a scope's records are expected to take."""
-    tokens = room.tokens_for(records * (passages.mean_length(library, scope) + LINE_CHARACTERS))
-    return _LOOKING * calls.seconds_to_read(room.part) * max(1.0, tokens / (0.9 * room.part))
+    room = desk.room
+    tokens = room.tokens_for(records * (passages.mean_length(desk.access.library, scope) + LINE_CHARACTERS))
+    return _LOOKING * desk.calls.seconds_to_read(room.part) * max(1.0, tokens / (0.9 * room.part))

@@ -1,0 +1,97 @@
+"""All that a run knows so far. Each stage adds to it."""
+
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from qera_desktop.library.tallies.query import Tally
+from qera_desktop.library.tallies.wording import describe_day
+from qera_desktop.pipeline.answer import Draft
+from qera_desktop.pipeline.ask.intent import Intent
+from qera_desktop.pipeline.audit import Findings
+from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.check import Flaw
+from qera_desktop.pipeline.citations import Numbering
+from qera_desktop.pipeline.filter import Plan
+from qera_desktop.pipeline.reading import PLAIN_INSTRUCTION, PROTOCOL
+from qera_desktop.pipeline.request import Request
+from qera_desktop.pipeline.results import Listener, Mode, Need, Repair, Requirement
+from qera_desktop.pipeline.statement import as_facts
+from qera_desktop.pipeline.subjects import Subject, subjects
+from qera_desktop.pipeline.support import Support
+from qera_desktop.pipeline.tally.settle import Settled
+from qera_desktop.pipeline.ways.choice import Choice
+from qera_desktop.pipeline.ways.desk import Access
+from qera_desktop.pipeline.words import Span
+from qera_desktop.records import Scope
+
+
+class Run:
+    def __init__(
+        self, request: Request, mode: Mode, access: Access, scope: Scope, calls: Calls, on_event: Listener
+    ) -> None:
+        self.request, self.mode, self.library, self.scope = request, mode, access.library, scope
+        self.calls, self.on_event = calls, on_event
+        self.choice = Choice(access, scope, request, calls, PLAIN_INSTRUCTION if mode == "direct" else PROTOCOL)
+        self.reading = self.choice.reading
+        self.numbering = Numbering()
+        self.plan = Plan()
+        self.intents: dict[int, list[Intent]] = {}
+        """By requirement, as is `settled`."""
+        self.settled: dict[int, Settled] = {}
+        self.findings: dict[int, Findings] = {}
+        """By need."""
+        self.recomputed: list[Tally] = []
+        self.flaws: list[Flaw] = []
+        self.repairs: list[Repair] = []
+        self.failures: list[str] = []
+        self.judged = False
+        self.stated = ""
+        """The part of the reply that code writes. The model's part is `reply`, which begins as `draft`."""
+        self.draft: Draft | None = None
+        self.reply = Draft("")
+        self._supported: tuple[tuple[Tally, ...], Support] | None = None
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        return subjects(self.library, self.scope)
+
+    @property
+    def open(self) -> list[Requirement]:
+        """The requirements that are left for the model to answer from the material."""
+        done = {id for id, one in self.settled.items() if one.is_final}
+        return [r for r in self.plan.requirements if r.kind != "rule" and r.id not in done]
+
+    @property
+    def open_needs(self) -> list[Need]:
+        return [need for requirement in self.open for need in self.needs_of(requirement)]
+
+    def needs_of(self, requirement: Requirement) -> list[Need]:
+        return [need for need in self.plan.needs if requirement.id in need.serves]
+
+    def in_full(self, need: Need) -> Need:
+        """The need of a figure, with the rules and the background that say what counts."""
+        items = self.settled.get(need.serves[0], Settled()).items
+        return replace(need, question=items[1]) if items else need
+
+    @property
+    def tallies(self) -> tuple[Tally, ...]:
+        return (*(tally for one in self.settled.values() for tally in one.tallies), *self.recomputed)
+
+    def shown(self, written: str) -> str:
+        """The whole reply, with evidence numbers in place of record numbers."""
+        return self.numbering.apply(f"{self.stated}\n\n{written}".strip())
+
+    def unsupported(self, text: str) -> list[Span]:
+        return self.support.unsupported(text) if text and self.mode != "direct" else []
+
+    @property
+    def support(self) -> Support:
+        if self._supported is None or self._supported[0] != self.tallies:
+            material, request = self.reading.material, self.request
+            texts = [*(record.text for record in material.records.values()), request.user_words]
+            figures = [*self.tallies, *(tally for turn in request.earlier for tally in turn.tallies)]
+            times = " ".join(f"{record.time:%H:%M}" for record in material.records.values() if record.time)
+            facts = f"{material.facts}\n{times}\n{as_facts(figures)}\n{describe_day(request.today)}"
+            self._supported = self.tallies, Support(texts, facts)
+        return self._supported[1]
