@@ -18,7 +18,7 @@ from qera_desktop.search.weights import CHOSEN, FITTED
 
 Fetch = Callable[[Numbers], list[Record]]
 
-_SHORTLIST = 100
+_SHORTLIST = 150
 _WEIGHTS = CHOSEN | FITTED
 
 

@@ -46,10 +46,12 @@ def written_signs(query: Query, texts: Sequence[str]) -> Signs:
         return np.array([wanted and pattern.search(text) is not None for text in texts], float)
 
     is_question = not query.keywords
-    times = shown(query.wanted == "time" or bool(query.days), wording.A_TIME)
+    times = shown(is_question, wording.A_TIME)
     return {
         "tells when": times * (query.wanted == "time"),
         "tells of other days": times * bool(query.days),
+        "tells news, in other words": times * query.missing,
+        "tells of oneself": shown(bool(query.people), wording.ONESELF),
         "tells a name": shown(query.wanted == "name", wording.A_NAME),
         "tells a number": shown(query.wanted == "number", wording.A_NUMBER),
         "ends in a statement": np.array([is_question and not text.endswith(("?", "？", "؟")) for text in texts], float),
@@ -106,14 +108,12 @@ def _bearing(index: WordIndex, slots: Numbers, beside: Numbers) -> tuple[Scores,
 
 
 def _people(index: WordIndex, query: Query, slots: Numbers) -> Signs:
-    named: Scores
-    first: Scores
     named, first, present = np.zeros(len(index.senders)), np.zeros(len(index.senders)), np.zeros(len(index.sources))
     for person in query.people:
         # "I" is in many questions that are not about what the user wrote.
         worth = 1 if person.words else 0.5
         named = np.maximum(named, worth * person.senders)
-        first = first if first.any() else worth * person.senders
+        first += worth * person.senders * (not first.any())
         present += worth * index.sources_with(person.senders) / len(query.people)
     senders, is_row = index.entries["sender"][slots], index.entries["flags"][slots] & ROW != 0
     signs = {
@@ -139,9 +139,9 @@ def _days(index: WordIndex, query: Query, slots: Numbers) -> Signs:
 def _form(index: WordIndex, slots: Numbers) -> Signs:
     entries = index.entries[slots]
     flags, before = entries["flags"], index.entries["flags"][slots - 1] * (entries["before"] > 0)
-    length = np.log((entries["length"] + 2.0) / (index.mean_length + 2)).clip(max=0.5)
+    length = np.log((entries["length"] + 2.0) / 8).clip(max=0)
     return {
-        "length": np.where(flags & ROW, 0, length),
+        "shortness": np.where(flags & ROW, 0, -length),
         "asks": 1.0 * (flags & ASKS != 0),
         "answers": 1.0 * (before & ASKS != 0),
         "opens a sitting": 1.0 * (flags & OPENS != 0),

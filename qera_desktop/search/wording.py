@@ -47,6 +47,7 @@ A_TIME = re.compile(
     |[昨今明][天日]""",
     re.VERBOSE | re.IGNORECASE,
 )
+ONESELF = re.compile(r"\b(?:i|me|my|we|our|ich|wir|meine?|yo|je|mon|nous|eu|meu|я|мы)\b|[我私]", re.IGNORECASE)
 A_NAME = re.compile(r'[^\W\d] [A-ZÀ-ÞΑ-ΩА-Я][^\W\d]|["“„«]')
 A_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b", re.IGNORECASE)
 
