@@ -204,7 +204,9 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a GGUF file")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ["QT_LOGGING_RULES"] = "default.warning=false"
     _app = QApplication([])
     sys.setswitchinterval(0.0005)  # As the app does.
     wanted = [steps for name, steps in groups.items() if name in options.only and (options.model or name != "asking")]

@@ -32,13 +32,13 @@ def run(paths: list[Path]) -> int:
     sys.setswitchinterval(0.0005)
     _close_on_interrupt(app)
     with Handover(default_home()) as handover:
-        if (assistant := _open_library(handover, paths)) is None:
+        if (assistant := open_library(handover, paths)) is None:
             return 0
         with assistant:
             return _run_window(app, assistant, handover)
 
 
-def _open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
+def open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
     """None if another window has taken the paths."""
     while True:
         try:

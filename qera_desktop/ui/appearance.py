@@ -16,6 +16,7 @@ _COLORS = {Qt.ColorScheme.Light: LIGHT, Qt.ColorScheme.Dark: DARK}
 
 
 class Appearance(QObject):
+    changed = Signal()
     zoomed = Signal()
     """Whatever was measured in lines of text should be measured again."""
 
@@ -42,6 +43,8 @@ class Appearance(QObject):
         if before == self._applied:
             return
         zoomed = self._zoom != (before[1] if before else 100)
+        # Qt takes several times as long to replace one style sheet by another.
+        self._app.setStyleSheet("")
         if zoomed:
             self._app.setFont(scaled(self._font, self._zoom / 100, self._font.weight()))
         self._app.setPalette(_palette(theme))
@@ -50,6 +53,7 @@ class Appearance(QObject):
         sizes["bar"] = f"{2 * QFontMetrics(self._app.font()).height() + 15}px"
         sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
         self._app.setStyleSheet(sheet.substitute(asdict(theme), icons=(FOLDER / "icons").as_posix(), **sizes))
+        self.changed.emit()
         if zoomed:
             self.zoomed.emit()
 

@@ -32,13 +32,15 @@ class Columns(QSplitter):
             self._fit()
 
     def _fit(self) -> None:
-        """Where the window is too narrow for both outer columns, they share the loss."""
+        """Until the user has moved a border, the conversation comes first in a narrow window."""
         if self.count() < 2:
             return
         panel, line = self.widget(2), self.fontMetrics().height()
-        wanted = [self.widths[0] * line, self.widths[1] * line if panel and not panel.isHidden() else 0]
-        room = self.width() - max(_NARROWEST_MIDDLE, 0.45 * self.width()) if wanted[1] else 0.35 * self.width()
-        left, right = (round(each * min(1, room / sum(wanted))) for each in wanted)
+        spare = self.width() - _NARROWEST_MIDDLE
+        for_one, for_both = (0.3 * self.width(), 0.56 * self.width()) if self.widths == WIDTHS else (spare, spare)
+        left, right = max(_NARROWEST_SIDEBAR, round(min(self.widths[0] * line, for_one))), 0
+        if panel is not None and not panel.isHidden():
+            right = max(panel.minimumWidth(), round(min(self.widths[1] * line, for_both - left)))
         self.setSizes([left, self.width() - left - right - self.count() + 1, right][: self.count()])
 
     def _note_widths(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QDesktopServices, QKeyEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QPushButton, QWidget
 
 from qera_desktop.ui.appearance import appearance
-from qera_desktop.ui.layouts import Item, column, row, scrolling
+from qera_desktop.ui.layouts import LINE, Item, column, row, scrolling
 from qera_desktop.ui.parts import SCROLLING_KEYS, Text, button
 
 _WIDTH, _TALLEST = 28, 34
@@ -61,7 +61,7 @@ class Dialog(QDialog):
 
     def _fit(self) -> None:
         self.ensurePolished()
-        buttons, line = self._buttons.sizeHint(), max(17, self.fontMetrics().height())
+        buttons, line = self._buttons.sizeHint(), max(LINE, self.fontMetrics().height())
         room = self.screen().availableSize() * 0.9
         width = max(min(_WIDTH * line, room.width()), buttons.width())
         height = self._body.totalHeightForWidth(width) + buttons.height() + 4

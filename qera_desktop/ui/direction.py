@@ -15,8 +15,8 @@ def runs_from_the_right(text: Iterable[str]) -> bool:
 
 
 def kept_apart(line: str) -> str:
-    """Keeps a Hebrew or Arabic name in a dotted line from drawing in the count or the date that follows it."""
-    if DOT not in line or "\n" in line:
+    """Gives each part of a dotted line its own direction, so that a Hebrew name leaves the date after it alone."""
+    if line.isascii() or "\n" in line:
         return line
     return DOT.join(
         part if _BACKWARDS.isdisjoint(map(unicodedata.bidirectional, part)) else f"{_ISOLATE}{part}{_END_OF_ISOLATE}"

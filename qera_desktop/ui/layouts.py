@@ -1,11 +1,28 @@
 """Rows, columns and frames, written as nested calls."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QLayout, QScrollArea, QWidget
 
 Item = QWidget | QLayout | int | None
 """A number is that much space, and None takes whatever space is left."""
 Margins = int | tuple[int, int, int, int]
+LINE = 17
+"""The least that a line of text counts for, in pixels, where a width is measured in lines."""
+
+
+class _Measured(QFrame):
+    def __init__(self, lines: int) -> None:
+        super().__init__()
+        self._lines = lines
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
+    def _fit(self) -> None:
+        self.setMaximumWidth(self._lines * max(LINE, self.fontMetrics().height()))
 
 
 def row(*items: Item, spacing: int = 8, margins: Margins = 0) -> QBoxLayout:
@@ -27,10 +44,10 @@ def card(*items: Item, look: str = "card", spacing: int = 4) -> QFrame:
     return frame(column(*items, spacing=spacing, margins=(12, 10, 12, 10)), look)
 
 
-def centered(layout: QLayout, width: int) -> QBoxLayout:
-    """Keeps a column at a width that is easy to read."""
-    middle = frame(layout)
-    middle.setMaximumWidth(width)
+def centered(layout: QLayout, lines: int) -> QBoxLayout:
+    """Keeps a column at a width that is easy to read, measured in the height of a line."""
+    middle = _Measured(lines)
+    middle.setLayout(layout)
     made = row(None, middle, None, spacing=0)
     made.setStretch(1, 1000)
     return made

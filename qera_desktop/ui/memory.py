@@ -21,8 +21,8 @@ class Memory(Struct, frozen=True, kw_only=True):
     panel: bool = True
     mode: Mode = "full"
     conversation: int | None = None
-    unticked: tuple[int, ...] = ()
-    """So that whatever the command line imports meanwhile is ticked."""
+    ticked: tuple[int, ...] | None = None
+    """None is all sources, with whatever the command line imports meanwhile."""
     start: date | None = None
     end: date | None = None
 

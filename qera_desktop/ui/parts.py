@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from qera_desktop.phrases import DOT
 from qera_desktop.ui.direction import kept_apart
 from qera_desktop.ui.layouts import Item, column, frame, row
 from qera_desktop.ui.theme import icon
@@ -44,7 +45,8 @@ class Text(QLabel):
 
     def setText(self, text: str) -> None:
         # A label wraps only between words, and would cut off a long address.
-        super().setText(kept_apart(_UNBROKEN.sub("\\g<0>\u200b", text)))
+        text = _UNBROKEN.sub("\\g<0>\u200b", text)
+        super().setText(kept_apart(text) if DOT in text else text)
 
 
 class Line(QLabel):
@@ -58,7 +60,7 @@ class Line(QLabel):
         self.setText(text)
 
     def setText(self, text: str) -> None:
-        super().setText(kept_apart(" ".join(text.split())))
+        super().setText(" ".join(text.split()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
@@ -69,7 +71,7 @@ class Line(QLabel):
             else self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
         )
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), shown)
+            painter.drawText(area, self.alignment(), kept_apart(shown))
 
 
 class Pressable(QAbstractButton):

@@ -15,7 +15,7 @@ from qera_desktop.phrases import counted
 from qera_desktop.ui.appearance import appearance
 from qera_desktop.ui.dialogs import Dialog, ask_name, tell
 from qera_desktop.ui.keyboard import tab_through
-from qera_desktop.ui.layouts import card, centered, column, row
+from qera_desktop.ui.layouts import card, centered, column, row, scrolling
 from qera_desktop.ui.parts import Line, SearchField, Text, bar, button, icon_button
 from qera_desktop.ui.text_table import TextTable
 from qera_desktop.ui.wording import shortened
@@ -50,6 +50,7 @@ class PeoplePage(QWidget):
         self.people = TextTable(
             "People. Ctrl+Space adds one to the selection", "Name", "Also writes as", "Sources", "Messages", numbers=3
         )
+        self.people.setMinimumHeight(220)
         self.people.setSelectionMode(TextTable.SelectionMode.ExtendedSelection)
         self.people.selectionModel().selectionChanged.connect(self._offer)
         self._me, self._join = button("This is me", self._toggle_me), button("Join", self._join_selected)
@@ -69,7 +70,7 @@ class PeoplePage(QWidget):
         page = column(*items, spacing=10, margins=20)
         page.setStretchFactor(self.people, 1)
         back = icon_button("back", "Back to the conversation", self.closed.emit)
-        self.setLayout(column(bar(back, Line("People", "strong"), None), centered(page, 860), spacing=0))
+        self.setLayout(column(bar(back, Line("People", "strong"), None), scrolling(centered(page, 50)), spacing=0))
         self.setFocusProxy(self.filter)
         buttons = self._me, self._join, self._separate, self._rename
         tab_through(back, self.filter, self.people, *buttons, self.suggestions, self._take)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from math import ceil
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl, Signal
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt, QUrl, Signal
 from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QTextBrowser
 
+from qera_desktop.ui.appearance import appearance
 from qera_desktop.ui.dialogs import confirm_link
 from qera_desktop.ui.markdown import CITATION, LINK
 from qera_desktop.ui.parts import SCROLLING_KEYS
@@ -21,7 +22,7 @@ class RichText(QTextBrowser):
     def __init__(self, name: str, html: str = "", look: str = "") -> None:
         super().__init__()
         self.setProperty("look", look)
-        self._html = self._sheet = ""
+        self._html = ""
         self.setAccessibleName(name)
         self.setOpenLinks(False)
         self.setAcceptDrops(False)
@@ -31,18 +32,20 @@ class RichText(QTextBrowser):
         self.document().setIndentWidth(22)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.anchorClicked.connect(self._follow)
+        appearance().changed.connect(self._render)
         self.setFixedHeight(0)
         self.show_html(html)
 
     def show_html(self, html: str) -> None:
         if html != self._html:
             self._html = html
-            self._render(_sheet())
+            self._render()
 
-    def citations(self) -> Iterator[tuple[int, QRectF]]:
-        """Each citation's number, and where it stands in the viewport."""
-        cursor, block = QTextCursor(self.document()), self.document().begin()
-        while block.isValid():
+    def citations(self, area: QRect) -> Iterator[tuple[int, QRectF]]:
+        """The citations of the paragraphs in that part of the viewport, each with its number and its place."""
+        cursor = self.cursorForPosition(QPoint(0, area.top() - self.fontMetrics().height()))
+        block = cursor.block()
+        while block.isValid() and self.cursorRect(QTextCursor(block)).top() <= area.bottom():
             for run in block.textFormats():
                 if (address := run.format.anchorHref()).startswith(CITATION):
                     cursor.setPosition(block.position() + run.start)
@@ -57,12 +60,6 @@ class RichText(QTextBrowser):
 
     def sizeHint(self) -> QSize:
         return QSize(200, self.minimumHeight())
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        # Qt also reports a change of style whenever the widget is given a parent.
-        if event.type() == QEvent.Type.StyleChange and self._html and (sheet := _sheet()) != self._sheet:
-            self._render(sheet)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # It has nothing to scroll itself, so these keys are for the page that it is on.
@@ -84,13 +81,12 @@ class RichText(QTextBrowser):
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(QColor(colors().tint))
-                for _, area in self.citations():
+                for _, area in self.citations(event.rect()):
                     painter.drawRoundedRect(area.adjusted(0, 2, -1, -1), 5, 5)
         super().paintEvent(event)
 
-    def _render(self, sheet: str) -> None:
-        self._sheet = sheet
-        self.document().setDefaultStyleSheet(sheet)
+    def _render(self) -> None:
+        self.document().setDefaultStyleSheet(_sheet())
         self.setHtml(self._html)
         self._fit()
 

@@ -24,7 +24,8 @@ class TextTable(Table):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         if numbers is not None:
-            self.horizontalHeader().setSectionResizeMode(numbers, QHeaderView.ResizeMode.Fixed)
+            self.horizontalHeader().setSectionResizeMode(numbers, QHeaderView.ResizeMode.ResizeToContents)
+            self.horizontalHeader().setResizeContentsPrecision(20)
 
     def show_rows(self, count: int, cells: Callable[[int], Sequence[str]]) -> None:
         self._rows.beginResetModel()

@@ -63,7 +63,7 @@ class Window(DropWindow):
         self.preferences, self.stock = Preferences(assistant, work), Stock(assistant, work)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
-        self.downloading, self.indexing = Downloading(self.stock), Indexing(assistant.search, work)
+        self.downloading, self.indexing = Downloading(self.stock), Indexing(assistant, work)
         self.chat = ChatPage(assistant, work, self.sources, self.stock, memory.mode)
         self._lay_out()
         self._connect()
@@ -189,8 +189,9 @@ class Window(DropWindow):
         self.work.stop()
         scope, memory = self.sources.scope, self._memory
         if self._resumed:
-            unticked = tuple(self.sources.all.keys() - set(scope.sources or ()))
-            memory = Memory(conversation=self.chat.conversation, unticked=unticked, start=scope.start, end=scope.end)
+            whole = not self.chat.conversation and scope.sources == tuple(self.sources.all)
+            ticked = None if whole else scope.sources
+            memory = Memory(conversation=self.chat.conversation, ticked=ticked, start=scope.start, end=scope.end)
         layout = {"geometry": bytes(self.saveGeometry().data()), "widths": self.columns.widths}
         remember(
             self._assistant.home, replace(memory, panel=self._panel_wanted, mode=self.chat.composer.mode, **layout)
@@ -252,7 +253,7 @@ class Window(DropWindow):
         if self._resumed:
             return
         self._resumed, memory = True, self._memory
-        ticked = tuple(id for id in self.sources.all if id not in memory.unticked)
+        ticked = tuple(id for id in self.sources.all if id in (memory.ticked or ()))
         scope = Scope(ticked or None, memory.start, memory.end)
         if (saved := self.conversations.all.get(memory.conversation or 0)) and self.chat.conversation is None:
             self.chat.open(saved.id)

@@ -56,7 +56,7 @@ def test_a_citation_leads_to_its_quote_and_enter_opens_the_message(answered):
     user = answered
     user.keys("Ctrl+E")
     assert not user.window.panel.isVisible()
-    user.click(user.turn.text.viewport(), dict(user.turn.text.citations())[2].center().toPoint())
+    user.click(user.turn.text.viewport(), dict(user.turn.text.citations(user.turn.text.rect()))[2].center().toPoint())
     user.wait(user.quote(2).hasFocus)
     assert not user.quote(2).visibleRegion().isEmpty()
 
@@ -73,7 +73,7 @@ def test_a_citation_reaches_the_last_of_many_quotes(answered, pipeline):
     user, first = answered, answered.turn.answer.evidence[1]
     pipeline.feed(plain("All?", "The last [70].", evidence=tuple(replace(first, number=at) for at in range(1, 71))))
     user.ask("All?")
-    user.click(user.turn.text.viewport(), dict(user.turn.text.citations())[70].center().toPoint())
+    user.click(user.turn.text.viewport(), dict(user.turn.text.citations(user.turn.text.rect()))[70].center().toPoint())
     user.wait(lambda: QApplication.focusWidget().accessibleName().startswith("Quote 70"))
     assert not user.quote(70).visibleRegion().isEmpty()
 

@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+from model_files import write_model
 from PySide6.QtWidgets import QDialog
 from ui.answers import plain
 from ui.driving import files, shown
@@ -60,6 +61,22 @@ def test_a_removal_does_not_wait_for_it(reading):
     reading.press("Remove", reading.dialog())
     reading.settle()
     assert reading.assistant.library.sources() == []
+
+
+def test_another_model_does_not_wait_for_it_and_then_reads_ahead_itself(reading, readings, tmp_path):
+    reading.drop(files(write_model(tmp_path / "other.gguf")))
+    reading.wait(lambda: reading.window.stock.in_use == "other" and not readings[-1][1].is_set())
+    assert readings[0][1].is_set()
+
+
+def test_it_begins_again_after_a_change_of_settings_or_people_but_not_of_the_text_size(reading, readings):
+    reading.keys("Ctrl++")
+    assert not readings[0][1].is_set()
+    for change in (lambda: reading.window.preferences.change(reading_minutes=2), reading.window.people.changed.emit):
+        before = readings[-1][1]
+        change()
+        reading.wait(lambda before=before: before.is_set() and not readings[-1][1].is_set())
+    assert reading.assistant.settings.reading_minutes == 2
 
 
 def test_opening_the_window_reads_nothing_until_the_user_types(reading, readings, start, model_file):

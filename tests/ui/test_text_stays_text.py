@@ -74,7 +74,7 @@ def test_no_answer_yields_a_tag_that_loads_anything_or_a_link_that_poses_as_a_ci
             if tag == "a":
                 assert re.fullmatch(r"link:[0-9a-f]*", dict(attributes)["href"])
 
-    Tags().feed(to_html(text, citations=(), unsupported=["x", "<"]))
+    Tags().feed(to_html(text, unsupported=("x", "<")))
 
 
 def test_rich_text_never_reads_an_image_from_disk(qtbot, tmp_path):
@@ -85,14 +85,14 @@ def test_rich_text_never_reads_an_image_from_disk(qtbot, tmp_path):
 
 
 def test_only_known_citations_are_linked_and_no_line_vanishes():
-    html = to_html("[1]: 9038\n\nSee [1, 2] and [7].", citations={1, 2})
+    html = to_html("[1]: 9038\n\nSee [1, 2] and [7].", citations=frozenset({1, 2}))
     assert re.findall(r'href="citation:(\d)"', html) == ["1", "1", "2"]
     assert ": 9038" in html
     assert "[7]" in html
 
 
 def test_an_unsupported_number_is_marked_only_where_it_stands_whole():
-    html = to_html("3 of 3000, or 1.3 and 3.5 [3]", citations={3}, unsupported=["3"])
+    html = to_html("3 of 3000, or 1.3 and 3.5 [3]", citations=frozenset({3}), unsupported=("3",))
     assert html.count('class="unsupported"') == 1
     assert html.startswith('<p><span class="unsupported">3</span> of')
 

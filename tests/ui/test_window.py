@@ -1,7 +1,3 @@
-import os
-import re
-import subprocess
-import sys
 from threading import current_thread, main_thread
 
 import pytest
@@ -12,15 +8,15 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
     QApplication,
+    QComboBox,
     QHeaderView,
     QLineEdit,
     QScrollArea,
     QWidget,
 )
 from ui.answers import plain, quote
-from ui.driving import OFFSCREEN_LIMITS, shown, text_of
+from ui.driving import shown, text_of
 
-from qera_desktop.assistant import Assistant
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.ui.overview.charts import Chart
 from qera_desktop.ui.theme import DARK, LIGHT
@@ -47,6 +43,7 @@ def test_long_names_never_push_the_layout_past_a_small_screen(answered, pipeline
 
 def controls_of(parent):
     controls = shown(parent, QAbstractButton) + shown(parent, QAbstractScrollArea) + shown(parent, QLineEdit)
+    controls += shown(parent, QComboBox)
     return [each for each in controls if each.isEnabled() and not isinstance(each, QScrollArea | QHeaderView)]
 
 
@@ -76,6 +73,27 @@ def test_the_overview_the_records_and_the_search_are_named_reached_by_tab_and_fi
         assert unreached(user, shown(page, Chart) + controls_of(page)) == []
         assert user.window.size().toTuple() == (1024, 640)
         assert all(area.widget().width() <= area.viewport().width() for area in shown(page, QScrollArea))
+
+
+def test_the_people_the_models_and_the_settings_are_named_and_reached_by_tab(answered):
+    user = answered
+    for name in ("People", "Settings"):
+        user.press(name)
+        user.settle()
+        page = user.dialog() if name == "Settings" else user.window.people
+        assert unreached(user, controls_of(page)) == []
+
+
+@pytest.mark.parametrize("zoom", [100, 200])
+def test_every_page_fits_a_small_screen(answered, zoom):
+    user = answered
+    user.window.preferences.change(zoom=zoom)
+    user.window.resize(1024, 640)
+    for keys in ("Ctrl+3", "Ctrl+Shift+P", "Ctrl+Shift+M", "Ctrl+F", "Ctrl+N"):
+        user.keys(keys)
+        user.settle()
+        assert user.window.size().toTuple() == (1024, 640)
+        assert all(area.widget().width() <= area.viewport().width() for area in shown(user.window, QScrollArea)), keys
 
 
 def test_the_window_follows_the_systems_theme(answered, themed_app):
@@ -146,19 +164,3 @@ def test_turns_that_are_gone_leave_no_widgets_behind(answered):
         user.settle()
         counts.append(len(user.window.findChildren(QWidget)))
     assert counts[1] == counts[2]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
-def test_the_app_imports_its_arguments_and_ends_cleanly(qtbot, home, cabin_chat):
-    code = "import sys, pathlib; from qera_desktop.ui.app import run; sys.exit(run([pathlib.Path(sys.argv[1])]))"
-    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    with (
-        Assistant() as assistant,
-        subprocess.Popen([sys.executable, "-c", code, cabin_chat], env=environment, stderr=subprocess.PIPE) as app,
-    ):
-        try:
-            qtbot.waitUntil(lambda: bool(assistant.library.sources()), timeout=60_000)
-        finally:
-            app.terminate()
-        assert (re.sub(OFFSCREEN_LIMITS, "", app.stderr.read().decode()), app.wait()) == ("", 0)
-    assert (home / "window.json").is_file()

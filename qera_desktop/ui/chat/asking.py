@@ -12,7 +12,8 @@ from qera_desktop.library.people import who_is_who
 from qera_desktop.markup import parser
 from qera_desktop.pipeline.results import Answer, Event, Mode, Updated, Way
 from qera_desktop.records import Scope
-from qera_desktop.ui.chat.transcript import Saved
+from qera_desktop.ui.chat.transcript import AT_ONCE, Saved
+from qera_desktop.ui.markdown import html_of
 from qera_desktop.wording import with_people
 
 
@@ -34,8 +35,9 @@ class Asking(Struct, frozen=True):
 def load(assistant: Assistant, conversation: int) -> list[Saved]:
     from qera_desktop.export import read_document
 
-    parser()  # Its first use imports a library, which is not for the window's thread to wait for.
     document = read_document(assistant.library, conversation)
+    for answer in document.answers[-AT_ONCE:]:
+        html_of(answer)
     return list(zip(document.answers, document.scopes, strict=True))
 
 
@@ -43,7 +45,7 @@ def put(
     assistant: Assistant, asking: Asking, conversation: int | None, on_event: Callable[[Event], None], stop: Flag
 ) -> tuple[Answer, int]:
     """The answer, and how many answers its conversation now has."""
-    parser()
+    parser()  # Its first use imports a library, which is not for the window's thread to wait for.
     saved, people, copy = assistant.conversations, who_is_who(assistant.library), None
     if asking.origin and asking.origin.turns:
         conversation = copy = saved.copy(asking.origin.conversation, len(asking.origin.turns))
@@ -67,4 +69,5 @@ def put(
             with suppress(QeraError):
                 saved.delete(copy)
         raise
+    html_of(answer)
     return with_people(answer, people), len(saved.answers(answer.conversation or 0))

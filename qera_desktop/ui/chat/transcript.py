@@ -13,10 +13,10 @@ from qera_desktop.ui.keyboard import tab_through
 from qera_desktop.ui.layouts import centered, column, discard, row, scrolling
 from qera_desktop.ui.parts import button
 
-READING_WIDTH = 780
-_AT_ONCE = 12
+READING_WIDTH = 46
+AT_ONCE = 12
 """A long conversation opens with this many turns, and shows more on request."""
-_MOST = 2 * _AT_ONCE
+_MOST = 2 * AT_ONCE
 """As questions are added, the oldest turns are put away down to this many."""
 
 Saved = tuple[Answer, Scope]
@@ -155,12 +155,12 @@ class Transcript(QWidget):
     def _show_earlier(self) -> None:
         bar = self._scroll.verticalScrollBar()
         self._from_end = bar.maximum() - bar.value()
-        shown, self._earlier = self._earlier[-_AT_ONCE:], self._earlier[:-_AT_ONCE]
+        shown, self._earlier = self._earlier[-AT_ONCE:], self._earlier[:-AT_ONCE]
         self._insert(0, shown)
 
     def _show_later(self) -> None:
         self._from_end = None
-        shown, self._later = self._later[:_AT_ONCE], self._later[_AT_ONCE:]
+        shown, self._later = self._later[:AT_ONCE], self._later[AT_ONCE:]
         self._insert(len(self.turns), shown)
 
     def _insert(self, first: int, saved: Sequence[Saved]) -> None:

@@ -16,7 +16,7 @@ from qera_desktop.ui.chat.question import Question
 from qera_desktop.ui.chat.toast import Toast, announce
 from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.layouts import Item, card, column, frame, refill, row
-from qera_desktop.ui.markdown import to_html
+from qera_desktop.ui.markdown import html_of
 from qera_desktop.ui.parts import Text, beside, button, icon_button, set_active
 from qera_desktop.ui.rich_text import RichText
 from qera_desktop.wording import about_model, cautions, verdict
@@ -135,10 +135,9 @@ class Turn(QWidget):
         self._stale = not self.isVisible()
         if self._stale:
             return
-        answer, began = self.answer, perf_counter()
-        text = self._draft or answer.answer or answer.draft
-        self.text.setVisible(bool(text))
-        self.text.show_html(to_html(text, {each.number for each in answer.evidence}, answer.unsupported))
+        began, html = perf_counter(), html_of(self.answer, self._draft)
+        self.text.setVisible(bool(html))
+        self.text.show_html(html)
         self._redraw.setInterval(max(_REDRAW_MS, round(1000 * _REST * (perf_counter() - began))))
 
     def _footer(self) -> Item:

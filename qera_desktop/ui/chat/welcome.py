@@ -59,7 +59,7 @@ class Welcome(QWidget):
         heading.setStretch(1, 1)
         steps: list[Item] = [self._model, 12, self._sources, 18, self._ask]
         page = column(None, heading, 22, *steps, None, spacing=0, margins=(20, 12, 20, 8))
-        self.setLayout(column(scrolling(centered(page, 680))))
+        self.setLayout(column(scrolling(centered(page, 40))))
 
     def show_steps(self, model: str | None, sources: int) -> None:
         self._offer.setVisible(model is None)

@@ -54,7 +54,7 @@ class ModelsPage(QWidget):
         own = Text("Have a model file of your own? Its name ends in .gguf. Drop it on this window.", "small")
         page = column(Text(ABOUT, "muted"), self._trouble, *self._sections, own, None, spacing=14, margins=20)
         head = bar(self._back, Line("Models", "strong"), None, self._add)
-        self.setLayout(column(head, scrolling(centered(page, 680)), spacing=0))
+        self.setLayout(column(head, scrolling(centered(page, 40)), spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Models")
         stock.changed.connect(self._show)

@@ -59,7 +59,7 @@ class Overview(QFrame):
             items.append(self._columns())
             self._scans[self._show_ranges] = lambda job: ranges(library, source, job.stop)
         content = column(*items, None, spacing=14, margins=(20, 16, 20, 20))
-        self._area = scrolling(centered(content, _WIDEST_LINES * self.fontMetrics().height()))
+        self._area = scrolling(centered(content, _WIDEST_LINES))
         self.setLayout(column(self._area))
 
     def resume(self) -> None:

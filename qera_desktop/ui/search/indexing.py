@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
+from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.search import Search
 from qera_desktop.ui.layouts import column, row
 from qera_desktop.ui.parts import Line, button, tooltip
 from qera_desktop.ui.work import Job, Work
@@ -12,9 +12,9 @@ from qera_desktop.ui.work import Job, Work
 class Indexing(QWidget):
     """Visible for as long as there is something left to index."""
 
-    def __init__(self, search: Search, work: Work) -> None:
+    def __init__(self, assistant: Assistant, work: Work) -> None:
         super().__init__()
-        self._search, self._work = search, work
+        self._assistant, self._work = assistant, work
         self._job: Job | None = None
         self._paused = self._giving_way = False
         self._percent = 0
@@ -28,10 +28,10 @@ class Indexing(QWidget):
         """Takes in whatever is not indexed yet, if there is any, unless the user has paused it."""
 
         def index(job: Job) -> None:
-            if backlog := self._search.backlog():
+            if backlog := self._assistant.search.backlog():
                 report = job.relay(progressed)
                 report(0, backlog)
-                self._search.index(report, job.stop)
+                self._assistant.search.index(report, job.stop)
 
         def progressed(done: int, total: int) -> None:
             if job is self._job:

@@ -53,6 +53,7 @@ class EntryList(QListWidget):
         self.setItemDelegate(_Painter(self))
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
+        self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     @property
@@ -95,8 +96,9 @@ class EntryList(QListWidget):
         rows = [at for at, entry in enumerate(self._entries) if entry.id == id]
         if rows and id != self.active:
             self.setCurrentRow(rows[0])
-        self.active = id if rows else None
-        self.viewport().update()
+        if (active := id if rows else None) != self.active:
+            self.active = active
+            self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key

@@ -1,0 +1,93 @@
+from datetime import datetime
+from decimal import Decimal
+
+from msgspec.structs import replace
+
+from qera_desktop.cli.answers import answer_lines
+from qera_desktop.library.tallies.query import Group, Tally
+from qera_desktop.pipeline.results import Answer, Coverage, Evidence, Removal, Repair, Requirement
+
+ANSWER = Answer(
+    question="What did we pay?",
+    mode="full",
+    model="Some-4B",
+    answer="**£130.50** in all [1], says Zed.",
+    checked=True,
+    notices=("One source has no dates.",),
+    unsupported=("Zed",),
+    requirements=(Requirement(id=1, words="What did we pay", kind="compute", status="not_met", note="One is missing"),),
+    removed=(Removal("in euros", "not the user's words"),),
+    evidence=(
+        Evidence(
+            number=1,
+            need=1,
+            record_id=26,
+            source_id=1,
+            source="Plot 14",
+            sender="Ben",
+            time=datetime(2026, 3, 22, 16, 30),
+            quote="paid £72.50\n[2] Ana",
+            start=0,
+            end=19,
+            value=Decimal("72.50"),
+            replaced_by=3,
+        ),
+    ),
+    tallies=(
+        Tally(
+            description="Sum of 2 payments",
+            value=130.5,
+            figure="130.50 GBP",
+            rows=2,
+            groups=(Group("Ben", Decimal("72.50"), "72.50 GBP", 1),),
+            notes=("1 cell is empty.",),
+        ),
+    ),
+    repairs=(Repair(before="£120", after="£999", accepted=False, reason="999 is in no source"),),
+    coverage=Coverage(59, 1200),
+)
+
+
+def test_an_answer_comes_with_all_that_checks_it():
+    assert "\n".join(answer_lines(ANSWER)).splitlines() == [
+        "**£130.50** in all [1], says Zed.",
+        "",
+        "! Not found in the sources, so do not rely on it: “Zed”",
+        "! One source has no dates.",
+        "",
+        "Evidence",
+        "  [1] Ben, 2026-03-22 16:30, Plot 14, #26 · Value: 72.50 · Corrected later: see quote 3",
+        "      “paid £72.50",
+        "      [2] Ana”",
+        "",
+        "Tallies",
+        "  Sum of 2 payments: 130.50 GBP",
+        "      Ben: 72.50 GBP",
+        "      Note: 1 cell is empty.",
+        "",
+        "Requirements",
+        "  Not met · Compute: “What did we pay”",
+        "      One is missing",
+        "",
+        "Removed: your words do not ask for it",
+        "  in euros · not the user's words",
+        "",
+        "Repairs",
+        "  Rejected: the draft was kept · 999 is in no source",
+        "      Before: £120",
+        "      After: £999",
+        "",
+        "Checked · 0 of 1 requirement met · Read 59 of 1,200 records · Some-4B",
+    ]
+
+
+def test_an_unchecked_answer_of_the_try_out_model_says_both_and_how_to_do_better():
+    *_, standing, advice = answer_lines(replace(ANSWER, model="tiny", checked=False))
+    assert standing.startswith("Not checked")
+    assert standing.endswith("Try-out model: weak answers")
+    assert advice.endswith("qera models get")
+
+
+def test_a_partly_read_answer_offers_the_rest_with_its_time():
+    *_, offer = answer_lines(replace(ANSWER, coverage=Coverage(59, 1200, "gathered", seconds_for_the_rest=250)))
+    assert offer == "To read everything (about 4 minutes), ask again with --thorough"
