@@ -38,7 +38,9 @@ def llama_wheel(tools: Tools, requirement: str, jobs: int) -> Path:
 def cmake_options(system: str, machine: str) -> list[str]:
     options = {
         "CMAKE_BUILD_TYPE": "Release",
-        "CMAKE_BUILD_RPATH_USE_ORIGIN": "ON",
+        # A build's own search path has an empty entry, which would load libraries from the current folder.
+        "CMAKE_BUILD_WITH_INSTALL_RPATH": "ON",
+        "CMAKE_INSTALL_RPATH": "@loader_path" if system == "Darwin" else "$ORIGIN",
         "CMAKE_PLATFORM_NO_VERSIONED_SONAME": "ON",
         "BUILD_SHARED_LIBS": "ON",
         "GGML_NATIVE": "OFF",
@@ -51,7 +53,6 @@ def cmake_options(system: str, machine: str) -> list[str]:
         options |= {"GGML_BACKEND_DL": "ON", "GGML_CPU_ALL_VARIANTS": "ON", "GGML_METAL": "OFF"}
     if system == "Darwin":
         options |= {"CMAKE_OSX_DEPLOYMENT_TARGET": "14.0", "GGML_OPENMP": "OFF"}
-        options |= {"CMAKE_INSTALL_RPATH": "@loader_path", "CMAKE_BUILD_WITH_INSTALL_RPATH": "ON"}
     if system == "Windows":
         # The bindings look up functions that llama.cpp does not mark for export.
         options["CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS"] = "ON"

@@ -112,9 +112,10 @@ def test_search_and_the_lists_work_in_a_terminal(qera):
 
 @pytest.mark.real_model
 def test_the_demo_quotes_the_example(qera, tiny_model):
-    # llama.cpp would load this as a back end if it looked in the current folder.
+    # These would end the model's process if it looked for libraries in the current folder.
     source = write(qera.folder / "stray.c", "void abort(); __attribute__((constructor)) void loaded() { abort(); }")
-    subprocess.run(["cc", "-shared", "-fPIC", source, "-o", qera.folder / "libggml-cpu-stray.so"], check=True)
+    for name in ("libggml-cpu-stray.so", "libstdc++.so.6", "libm.so.6"):
+        subprocess.run(["cc", "-shared", "-fPIC", source, "-o", qera.folder / name], check=True)
 
     [answer] = qera.json("demo", "--model", tiny_model)
 
