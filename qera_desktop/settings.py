@@ -1,13 +1,14 @@
 """The user's preferences, which the window, the command line and Python programs share."""
 
+import os
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.folders import new_file
 
 _FILE = "settings.json"
 
@@ -44,7 +45,11 @@ def change_settings(home: Path, changes: dict[str, Any]) -> Settings:
         settings = msgspec.convert(msgspec.structs.asdict(read_settings(home)) | changes, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise QeraError(f"That setting cannot be used: {error}.") from error
-    with NamedTemporaryFile(dir=home, prefix="settings-", delete=False) as file:
-        file.write(msgspec.json.encode(settings))
-    Path(file.name).replace(home / _FILE)
+    try:
+        with new_file(home / _FILE) as draft, draft.open("wb") as file:
+            file.write(msgspec.json.encode(settings))
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise QeraError(f"The settings could not be saved in {home}: {error.strerror}. They are unchanged.") from error
     return settings

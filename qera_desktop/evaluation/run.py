@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Event
 
 from msgspec.structs import replace
@@ -17,7 +16,7 @@ from qera_desktop.evaluation.answers_file import AnswersFile
 from qera_desktop.evaluation.fingerprint import fingerprint
 from qera_desktop.evaluation.report import Report, rows_by_kind
 from qera_desktop.evaluation.tasks import Material, Task, read_tasks
-from qera_desktop.folders import default_home, models_folder, private_folder
+from qera_desktop.folders import default_home, models_folder, scratch_folder
 from qera_desktop.library import Library
 from qera_desktop.pipeline.results import Answer, Mode
 from qera_desktop.pipeline.ways.desk import Access
@@ -88,10 +87,7 @@ def _answer_batch(
 
 @contextmanager
 def _scratch_library() -> Iterator[Library]:
-    with (
-        TemporaryDirectory(prefix="eval-", dir=private_folder(default_home())) as folder,
-        closing(Library(Path(folder) / "library.db")) as library,
-    ):
+    with scratch_folder(default_home()) as folder, closing(Library(folder / "library.db")) as library:
         yield library
 
 

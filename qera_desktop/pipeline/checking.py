@@ -1,5 +1,7 @@
 """The stages after the draft: check and audit, repair under guard, and each requirement's status."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
 from qera_desktop.pipeline import check, judgement, outcome
@@ -45,10 +47,16 @@ def repair_under_guard(run: Run) -> None:
         support=run.support,
         years=range(min(years), max(years) + 1),
     )
+
+    def missing_from(text: str) -> Iterator[check.Flaw]:
+        for need in run.open_needs:
+            if need.kind == "enumerate" and need.id in run.findings and not repairer.draft.not_found:
+                yield from check.unanswered(text, need, run.findings[need.id], run.reading.material, False)
+
     repairer = Repairer(run.calls, run.reading, run.request.question, run.stated, run.reply, bounds)
     run.repairs = repairer.repairs
     repairer.restore_quotations()
-    for _ in repairer.mend(run.flaws):
+    for _ in repairer.mend(run.flaws, missing_from):
         run.on_event(Updated(outcome.result(run)))
     run.reply = repairer.draft
 

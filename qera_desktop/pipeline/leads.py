@@ -1,7 +1,9 @@
 """The records worth the model's second look. They guide it, and never bound what it may find."""
 
+from collections.abc import Iterable
+
 from qera_desktop.pipeline.citations import cited, without_citations
-from qera_desktop.pipeline.cues import CORRECTION, OVERVIEW, topics
+from qera_desktop.pipeline.cues import CORRECTION, OVERVIEW, Cue, topics
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.results import Need
@@ -11,6 +13,8 @@ from qera_desktop.pipeline.words import sentences, words
 _RARE = 0.65
 _TELLING = 0.5
 _WEAKEST = 0.4
+_CONVINCING = 0.8
+_WHY = Cue("why how_come reason por_qué warum wieso pourquoi")
 _ASIDE = 0.35
 _FOLLOW_UPS = 3
 
@@ -18,20 +22,27 @@ _FOLLOW_UPS = 3
 def for_need(material: Material, need: Need) -> dict[int, float]:
     question = " ".join([need.question, *need.terms])
     if not need.broad:
-        return by_words(material, question, 8 if need.kind == "enumerate" else 4)
+        matches = by_words(material, question, 8 if need.kind == "enumerate" else 4)
+        # "Why isn't Ella coming?" is likely answered by something that Ella said, in whatever words.
+        named = material.people_in(question)
+        theirs = [n for n, record in material.records.items() if named & topics(record.sender or "")]
+        is_settled = (
+            max(matches.values(), default=0) >= _CONVINCING and need.kind == "lookup" and not _WHY.found_in(question)
+        )
+        return ({} if is_settled else dict.fromkeys(most_telling(material, 2, theirs), 0.4)) | matches
     # "What did I miss last week?" is about neither missing nor weeks.
     subject = " ".join(token.word for token in words(question) if token.word not in OVERVIEW)
     return dict.fromkeys(most_telling(material, 10), 0.4) | by_words(material, subject, 6)
 
 
-def most_telling(material: Material, most: int) -> list[int]:
+def most_telling(material: Material, most: int, among: Iterable[int] | None = None) -> list[int]:
     """The records with the most words and figures that no others have."""
 
     def weight(number: int) -> float:
         rare = sorted((material.rarity[word] ** 2 for word in material.topics[number]), reverse=True)
         return sum(rare[:8]) + 1.5 * any(map(str.isdigit, material.records[number].text))
 
-    spoken = [number for number, record in material.records.items() if record.kind != "system"]
+    spoken = [n for n in (material.records if among is None else among) if material.records[n].kind != "system"]
     return sorted(sorted(spoken, key=weight, reverse=True)[: min(most, len(spoken) // 3 + 1)])
 
 

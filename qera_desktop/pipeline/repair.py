@@ -1,7 +1,9 @@
 """Stage 7: each flaw gets one local edit, from checked facts alone, which the guard accepts or rejects on its own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
 
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.answer import NOTHING_FOUND, Draft
@@ -37,13 +39,17 @@ class Repairer:
         self.draft = draft
         self.repairs: list[Repair] = []
 
-    def mend(self, flaws: Sequence[Flaw]) -> Iterator[None]:
+    def mend(self, flaws: Sequence[Flaw], missing_from: Callable[[str], Iterable[Flaw]]) -> Iterator[None]:
         """Yields after each verdict. Content comes first, since it changes the form."""
         for flaw in flaws[:MOST_EDITS]:
             if flaw.kind != "form" and flaw.sentence in self.draft.text:
                 if self._mend(flaw) and flaw.kind == "outdated":
                     self._carry(flaw)
                 yield
+        # With a false claim, the true item that it garbled may have gone too.
+        for flaw in [flaw for flaw in missing_from(self.draft.text) if flaw not in flaws][:MOST_EDITS]:
+            self._add(flaw)
+            yield
         for _ in range(2):
             broken = against_form(self._whole(self.draft.text), self.draft.text, self._bounds.requirements)
             if not (flaw_of_form := next(broken, None)) or not self._reshape(flaw_of_form):
@@ -72,6 +78,11 @@ class Repairer:
             material = self._reading.material
             rests_on = leads.drawn_on(material, flaw.sentence, self._question)
             baseless = rests_on not in [quote.record for quote in flaw.quotes]
+            # A wrong amount in a sentence that is otherwise a record's takes that record's amount.
+            own = replace(flaw, quotes=tuple(quote for quote in flaw.quotes if quote.record == rests_on))
+            is_amount = any(value.unit for value in values_in(flaw.culprit))
+            if own.quotes and is_amount and (swapped := self._swap(own)):
+                return self._propose(own, swapped) or self._withdraw(flaw)
             doubtful = baseless and (bool(flaw.culprit) or leads.is_foreign_to(material, self._question))
             if self._agrees(
                 "withdraw", flaw, "Should it be withdrawn, since the records do not say?", 3 if doubtful else -3
@@ -202,9 +213,8 @@ def _citing(sentence: str, record: int) -> str:
 def _edited(text: str, before: str, after: str) -> str:
     if before:
         lines = text.replace(before, after, 1).splitlines()
-        return "\n".join(
-            line for line in lines if words(LIST_MARKER.sub("", f"{line} ")) or not LIST_MARKER.match(f"{line} ")
-        ).strip()
+        kept = [line for line in lines if words(LIST_MARKER.sub("", f"{line} ")) or not LIST_MARKER.match(f"{line} ")]
+        return "\n".join(_renumbered(kept) if len(kept) < len(lines) else kept).strip()
     lines = text.splitlines()
     if after.startswith("|") and (rows := [at for at, line in enumerate(lines) if line.lstrip().startswith("|")]):
         return "\n".join([*lines[: rows[-1] + 1], after, *lines[rows[-1] + 1 :]])
@@ -214,3 +224,12 @@ def _edited(text: str, before: str, after: str) -> str:
     marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), LIST_MARKER.findall(lines[items[-1]])[0])
     lines.insert(items[-1] + 1, marker + after)
     return "\n".join(lines)
+
+
+def _renumbered(lines: Iterable[str]) -> Iterator[str]:
+    """Closes the gap that a withdrawn item leaves in a numbered list."""
+    number = 0
+    for line in lines:
+        item = re.match(r"\d+(?=[.)] )", line)
+        number = number + 1 if item else number if line[:1] in ("", " ") else 0
+        yield f"{number}{line[item.end() :]}" if item else line

@@ -111,3 +111,11 @@ def test_the_material_is_at_most_half_a_raw_chat_and_less_than_a_raw_table(askin
     assert tokens(chat) <= tokens(cabin_chat.read_text()) / 2
     assert tokens(table) < tokens(workouts.read_text())
     model.close()
+
+
+def test_a_wrong_amount_is_swapped_and_an_item_that_is_withdrawn_leaves_no_gap(asking, file):
+    draft = "1. Ben paid for the flights to Oslo\n2. 48 euros for the printing\n3. 30 euros for the room"
+    script = {"ask.intent": "a list", "answer": draft, "repair.value": None, "repair.withdraw": "Yes"}
+    answer = asking([file("chat.txt", CHAT)], script)("What was paid for?")
+
+    assert [line[:11] for line in answer.answer.splitlines()] == ["1. 12 euros", "2. 30 euros"]
