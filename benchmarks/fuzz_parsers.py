@@ -171,7 +171,9 @@ def mutate(data: bytes, longest: int, seed: int) -> bytes:
     elif way < 0.25:
         content = content[:at] + chance.choice(ODD_TEXTS) + content[at + chance.choice([0, 1, 2, 4]) :]
     elif way < 0.97:
-        content = atheris.Mutate(content or b" ", min(longest, len(content) + 100))
+        # A change to a short stretch leaves the format recognisable more often than one to the whole.
+        end = at + chance.choice([4, 20, 100, len(content)])
+        content = content[:at] + atheris.Mutate(content[at:end] or b" ", end - at + 40) + content[end:]
     else:
         name = atheris.Mutate(name or b"a", len(name) + 20)
     return (name + b"\n" + content)[:longest]

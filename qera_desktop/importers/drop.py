@@ -35,7 +35,7 @@ class Drop:
         for file in (file for tree in trees for file in tree.walk()):
             self._meter.check()
             try:
-                file.leave_out_fence()
+                file.unwrap_json()
                 if file.head.strip() and (found := registry.recognise(file)):
                     groups.setdefault(found, []).append(file)
                 else:

@@ -42,8 +42,9 @@ _LOCAL_ENCODINGS = {
     **dict.fromkeys(("tr", "az"), ("cp1254",)),
     **dict.fromkeys(("et", "lv", "lt"), ("cp1257",)),
 }
-_FENCED_JSON = re.compile(r"(\s*+)(```|~~~)(?i:json\w*)? *+(\n\s*+[\[{].*\n)\2\s*", re.DOTALL)
-_LARGEST_FENCED = 16 * MEGABYTE
+_FENCED_JSON = re.compile(r"\s*+(```|~~~)(?i:json\w*)? *+\n\s*+(?P<json>[\[{].*\n)\1\s*", re.DOTALL)
+_COMMENTED_JSON = re.compile(r"(?:\s*+//[^\n]*+)++\s*+(?P<json>[\[{].*)", re.DOTALL)
+_LARGEST_WRAPPED = 16 * MEGABYTE
 _PILE_OF_ACCENTS = re.compile(rb"(?<![^\0])[^\0]{%d}" % (MOST_ACCENTS + 1))
 
 
@@ -119,6 +120,9 @@ class File:
     def head_text(self) -> str:
         """The head as text, with "\\n" for every line end. Empty for a binary file. Its last line may be cut short."""
         encoding = encoding_of(self.head)
+        if len(self.head) < HEAD_SIZE:
+            # The head is the whole file, and an export can have very many such.
+            self.encoding = encoding or "utf-8"
         return io.TextIOWrapper(io.BytesIO(self.head), encoding, "replace").read().lstrip("\ufeff") if encoding else ""
 
     @cached_property
@@ -138,12 +142,13 @@ class File:
         with self._opener() as stream:
             return stream.read(max(map(len, signatures))).startswith(signatures)
 
-    def leave_out_fence(self) -> None:
-        """JSON that was copied from a chat or a page stands in a Markdown fence. Lines keep their numbers."""
-        if self.size <= _LARGEST_FENCED and self.head_text.lstrip().startswith(("```", "~~~")):
-            found = _FENCED_JSON.fullmatch(self.read_text())
-            if found and f"\n{found[2]}" not in found[3]:
-                data = (found[1] + found[3]).encode()
+    def unwrap_json(self) -> None:
+        """JSON that was copied by hand can stand in a Markdown fence, or below a comment. Lines keep their numbers."""
+        if self.size <= _LARGEST_WRAPPED and self.head_text.lstrip().startswith(("```", "~~~", "//")):
+            text = self.read_text()
+            found = _FENCED_JSON.fullmatch(text) or (self.name.endswith(".json") and _COMMENTED_JSON.fullmatch(text))
+            if found and not re.search("\n(?:```|~~~)", found["json"]):
+                data = ("\n" * text.count("\n", 0, found.start("json")) + found["json"]).encode()
                 self.size, self.encoding, self._opener = len(data), "utf-8", partial(io.BytesIO, data)
                 self.forget_head()
 

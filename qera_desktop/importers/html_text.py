@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from qera_desktop.importers.limits import DEEPEST_MARKUP, MOST_TAGS, PastLimit
+from qera_desktop.importers.limits import DEEPEST_MARKUP, MOST_ATTRIBUTES, MOST_TAGS, PastLimit
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
@@ -20,13 +20,14 @@ _NEED_NO_END = frozenset(
     thead tfoot colgroup""".split()  # noqa: SIM905
 )
 _STYLES = frozenset("b big code em font i nobr s small strike strong tt u".split())  # noqa: SIM905
-_FEW_TAGS = 100
+_QUOTED = re.compile(r"""="[^"]*+"?|='[^']*+'?""")
+_TOO_SHORT_TO_HARM = 2000
 
 
 def parse_html(markup: str) -> "LexborHTMLParser":
     from selectolax.lexbor import LexborHTMLParser
 
-    if markup.count("<") > _FEW_TAGS:
+    if len(markup) > _TOO_SHORT_TO_HARM:
         _check_tags(markup)
     return LexborHTMLParser(markup.encode(errors="replace").decode())
 
@@ -60,6 +61,8 @@ def _check_tags(markup: str) -> None:
     elements, reopened = markup.count("<"), 0
     for found in _TAG.finditer(markup):
         is_end, name = found[1], found[2].lower()
+        if len(found[0]) > _TOO_SHORT_TO_HARM and len(_QUOTED.sub(" ", found[0]).split()) > MOST_ATTRIBUTES:
+            raise PastLimit("It has a tag with more than {} attributes", MOST_ATTRIBUTES)
         if name in styles:
             if not is_end:
                 styles[name].add(found[0])

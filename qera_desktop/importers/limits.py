@@ -25,6 +25,7 @@ LARGEST_WORKBOOK = 2 * GIGABYTE
 MOST_PIECES = 10_000_000
 """Lines or JSON values that are held at once. Each takes far more memory than its few bytes in the file."""
 MOST_TAGS = 5_000_000
+MOST_ATTRIBUTES = 1000
 LONGEST_VALUE = 64_000_000
 """The characters of a JSON value or an XML tag within a streamed file."""
 DEEPEST_NESTING = 200

@@ -95,7 +95,8 @@ def reactions(given: Iterable[tuple[str, str | None]]) -> list[dict[str, Any]]:
 
 
 def reaction(emoji: str, count: int | None, by: Iterable[str | None] = ()) -> dict[str, Any]:
-    names, count = [str(name) for name in by if name], count if isinstance(count, int) else None
+    names, digits = [str(name) for name in by if name], re.fullmatch(r"([0-9]{1,9})(?:\.0*)?", str(count))
+    count = int(digits[1]) if digits else None
     return {"emoji": str(emoji or "?"), "count": count or len(names) or 1} | ({"by": names} if names else {})
 
 

@@ -14,6 +14,8 @@ from qera_desktop.importers.values.numbers import spell_number
 Skip = Callable[[int | str, str], None]
 
 _TOTAL = "It is a total, not a row of data."
+_NOTICEABLY_SPARSE = 500_000
+"""Cells left out, after which the whole table is measured."""
 
 
 def even_rows(rows: Rows, layout: Layout, skip: Skip = lambda place, reason: None) -> Iterator[Row]:
@@ -33,10 +35,16 @@ def even_rows(rows: Rows, layout: Layout, skip: Skip = lambda place, reason: Non
                     skip(row[0], f"It has {len(cells)} cells where the table has {width}. Is a quotation mark missing?")
                     continue
                 cells = [*cells[: width - 1], ", ".join(filter(None, cells[width - 1 :]))]
-            if (left_out := left_out + max(0, width - len(cells))) > MOST_CELLS:
-                raise TooSparse
+            before, left_out = left_out, left_out + max(0, width - len(cells))
+            if before < _NOTICEABLY_SPARSE <= left_out:
+                _check_not_too_sparse(rows, width)
             row = (row[0], (cells + [""] * width)[:width])
         yield row
+
+
+def _check_not_too_sparse(rows: Rows, width: int) -> None:
+    if sum(max(0, width - len(cells)) for _, cells in rows() if not is_blank(cells)) > MOST_CELLS:
+        raise TooSparse
 
 
 class Summaries:

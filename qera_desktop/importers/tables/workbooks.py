@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, time, timedelta
 from functools import partial
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job, NewSource
@@ -16,7 +16,7 @@ from qera_desktop.importers.tables.table import grid_sources
 from qera_desktop.importers.values.numbers import Exact
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineSheet, CellError
 
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
 # An xlsx with a password holds a stream of this name. In an xls, the record FilePass follows the opening one.
@@ -58,7 +58,8 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
 
 
 def _rows(sheet: "CalamineSheet", file: File) -> Iterator[Row]:
-    for number, values in enumerate(sheet.iter_rows(), 1):
+    rows = sheet.iter_rows(preserve_errors=True)
+    for number, values in enumerate(rows, 1):
         if number % 1000 == 0:
             # The file has been read already, so nothing else would notice a Stop.
             file.reached(0)
@@ -76,4 +77,4 @@ def _as_cell(value: object) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value < timedelta())}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value) if isinstance(value, str | date | time) else ""
+    return str(value) if isinstance(value, str | date | time) else str(cast("CellError", value).value)

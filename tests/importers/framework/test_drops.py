@@ -146,6 +146,10 @@ def test_json_in_a_markdown_fence_is_read_as_json(library, opening):
     assert [record.fields["steps"] for record in library.records()] == [4000]
 
 
+def test_json_below_a_comment_is_read_as_json(read):
+    assert read("a.json", '// from the watch\n[{"date": "2025-01-13", "steps": 4000}]')[0].fields["steps"] == 4000
+
+
 def test_a_note_that_begins_and_ends_with_fenced_json_keeps_its_words(library):
     import_text(library, '```json\n{"a": 1}\n```\n\nThat became:\n\n```json\n{"a": 2}\n```\n', "Pasted")
     assert "That became:" in [record.text for record in library.records()]

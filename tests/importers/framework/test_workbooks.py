@@ -2,7 +2,7 @@ import struct
 from datetime import datetime
 
 import pytest
-from dropping import zipped
+from dropping import workbook, zipped
 
 ROWS = [["Date", "Cost"], ["2025-01-13", 6.5], ["2025-01-14", 3]]
 
@@ -64,6 +64,12 @@ def test_other_kinds_of_workbook_are_read(read, name, build):
         (datetime(2025, 1, 13), 6.5),
         (datetime(2025, 1, 14), 3),
     ]
+
+
+def test_a_cell_that_shows_an_error_stays_text(read):
+    names = '<row><c t="str"><v>Cost</v></c></row>'
+    cells = '<row><c><v>4</v></c></row><row><c t="e"><v>#DIV/0!</v></c></row><row><c><v>5</v></c></row>'
+    assert [record.fields["Cost"] for record in read("a.xlsx", workbook({"a": names + cells}))] == [4, "#DIV/0!", 5]
 
 
 @pytest.mark.parametrize("name", ["costs.xls", "costs.xlsx"])
