@@ -158,6 +158,7 @@ def test_import_ask_and_click_a_quote_in_the_window_then_export(qera, screen, ti
     with suppress(psutil.NoSuchProcess):
         assert model.status() == psutil.STATUS_ZOMBIE
     if INSIDE.is_dir():
+        print("llama.cpp picked", *{Path(path).name for path in mapped if "ggml-cpu" in path})
         assert [path for path in mapped if re.search("python|Qt|ggml", path) and str(INSIDE) not in path] == []
     for ending in ("md", "html", "json"):
         assert example.QUESTION in qera("export", str(conversation["id"]), "--format", ending)
@@ -170,7 +171,7 @@ def test_a_model_is_downloaded_converted_and_used(qera):
     qera("models", "get", "meaning")
     qera("index")
 
-    assert "compost" in qera("search", "Dünger für den Garten")
+    assert "truck" in qera("search", "--limit", "1", "Der Lastwagen des Bauernhofs ist kaputt")
 
 
 @pytest.mark.skipif(not any(INSIDE.glob("llama_cpp/lib/*cpu-sse42*")), reason="this is no bundle for x86-64")
@@ -178,7 +179,8 @@ def test_a_model_is_downloaded_converted_and_used(qera):
 def test_the_bundle_runs_on_an_older_cpu_with_the_best_back_end_for_it(cpu, back_end, qera, monkeypatch):
     # With these set, PyInstaller's program does not start itself again, which would leave the emulator.
     started = f"_PYI_PARENT_PROCESS_LEVEL=0 _PYI_ARCHIVE_FILE='{PROGRAM}' _PYI_APPLICATION_HOME_DIR='{INSIDE}'"
-    command = f"{started} exec {shutil.which('qemu-x86_64')} -cpu {cpu} -E LD_LIBRARY_PATH='{INSIDE}' '{PROGRAM}'"
+    emulator = f"{shutil.which('qemu-x86_64')} -cpu {cpu} -E LD_LIBRARY_PATH='{INSIDE}'"
+    command = f"exec {shutil.which('env')} -i HOME='{qera.folder}' {started} {emulator} '{PROGRAM}'"
     qera.program = write(qera.folder / "emulated", f'#!/bin/sh\n{command} "$@"')
     qera.program.chmod(0o700)
     monkeypatch.setattr(sys, "frozen", True, raising=False)
