@@ -1,15 +1,18 @@
 """Made-up answers for window_speed.py, longer and quicker to arrive than any model's."""
 
 import time
+from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from qera_desktop.assistant import Assistant
+from qera_desktop.library import Library
 from qera_desktop.library.tallies import run_query
 from qera_desktop.library.tallies.query import Key, Query
-from qera_desktop.pipeline.results import Answer, Coverage, Evidence, Need, Repair, Requirement
+from qera_desktop.pipeline.results import Answer, Coverage, Event, Evidence, Need, Repair, Requirement
 from qera_desktop.records import Scope
 
 SENTENCE = "The **shed key** is with Nadia until the water rota changes in June"
@@ -24,13 +27,15 @@ LONG_ANSWERS = {
 class Replaying(Assistant):
     """Sends `events`, then saves `reply` as the answer. Without a reply it is an ordinary assistant."""
 
-    events, reply = (), None
+    events: Sequence[Event] = ()
+    reply: Answer | None = None
 
-    def ask(self, question, *, scope, conversation=None, on_event=None, **options):
+    def ask(self, question: str, **options: Any) -> Answer:
         if self.reply is None:
-            return super().ask(question, scope=scope, conversation=conversation, on_event=on_event, **options)
+            return super().ask(question, **options)
+        scope, conversation = options["scope"], options["conversation"]
         for event in self.events:
-            on_event(event)
+            options["on_event"](event)
             time.sleep(0.01)
         answer = replace(self.reply, question=question)
         saved = self.conversations.add(
@@ -39,7 +44,7 @@ class Replaying(Assistant):
         return replace(answer, conversation=saved)
 
 
-def rich_answer(library, quotes):
+def rich_answer(library: Library, quotes: int) -> Answer:
     records = [record for record in islice(library.records(), 400) if record.sender]
     evidence = tuple(
         Evidence(

@@ -20,6 +20,7 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import psutil
 from import_speed import write_csv, write_whatsapp
@@ -49,7 +50,7 @@ def write(path: Path, writer: Callable[..., None], count: int) -> Path:
 def measure(window: Window, action: Action, quiet: float = QUIET_SECONDS) -> tuple[float, float, float]:
     """The wait and the longest stall by both clocks, in milliseconds."""
     loop, timer = QEventLoop(), QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    ticks, drawn = [(time.perf_counter(), time.thread_time())], []
+    ticks, drawn = [(time.perf_counter(), time.thread_time())], list[float]()
 
     def tick() -> None:
         if window.work.busy or ("search" in vars(window) and window.search.searching):
@@ -66,15 +67,15 @@ def measure(window: Window, action: Action, quiet: float = QUIET_SECONDS) -> tup
     action()
     loop.exec()
     timer.stop()
-    stalls = (max(later[clock] - earlier[clock] for earlier, later in pairwise(ticks)) for clock in (0, 1))
-    return 1000 * (drawn[0] - ticks[0][0]), *(1000 * stall for stall in stalls)
+    stall, own = (max(later[clock] - earlier[clock] for earlier, later in pairwise(ticks)) for clock in (0, 1))
+    return 1000 * (drawn[0] - ticks[0][0]), 1000 * stall, 1000 * own
 
 
 def time_starts(homes: dict[int, Path]) -> None:
     """In turns, so that all meet the same machine. The first round only fills the caches."""
     probe = str(Path(__file__).with_name("window_start.py"))
     runs = {"A bare PySide6 window": ([probe, "bare"], "")}
-    runs |= {f"A usable window, {count:,} records": ([probe, "qera"], home) for count, home in homes.items()}
+    runs |= {f"A usable window, {count:,} records": ([probe, "qera"], str(home)) for count, home in homes.items()}
     runs["`qera --help`"] = ["-m", "qera_desktop", "--help"], ""
     waits: dict[str, list[tuple[float, float]]] = {name: [] for name in runs}
     with tempfile.TemporaryDirectory() as compiled:
@@ -85,7 +86,7 @@ def time_starts(homes: dict[int, Path]) -> None:
         }
         for _ in range(REPEATS + 1):
             for name, (arguments, home) in runs.items():
-                environment = os.environ | caching | {"QERA_HOME": str(home)}
+                environment = os.environ | caching | {"QERA_HOME": home}
                 began, used = time.time(), sum(os.times()[2:4])
                 run = subprocess.run([sys.executable, *arguments], env=environment, capture_output=True, check=True)
                 ended, cpu = time.time(), sum(os.times()[2:4]) - used
@@ -109,7 +110,8 @@ def browsing(window: Window, assistant: Replaying) -> Steps:
     reader = window.reader
 
     def drag(share: float) -> None:
-        bar = getattr(reader.view, "table", reader.view).verticalScrollBar()
+        view: Any = getattr(reader.view, "table", reader.view)
+        bar = view.verticalScrollBar()
         bar.setValue(int(bar.maximum() * share))
 
     for source in reversed(sources):
@@ -139,8 +141,8 @@ def conversing(window: Window, assistant: Replaying) -> Steps:
     yield "Select another answer", [partial(chat.transcript.step, -1)] * 3
     yield "Change the text size", [partial(window.preferences.change, zoom=zoom) for zoom in (110, 100)]
     for shape, text in LONG_ANSWERS.items():
-        assistant.events = [Updated(replace(rich, answer="", draft=""))]
-        assistant.events += [Drafting(text[:end]) for end in range(0, len(text), len(text) // 200)]
+        drafts = (Drafting(text[:end]) for end in range(0, len(text), len(text) // 200))
+        assistant.events = [Updated(replace(rich, answer="", draft="")), *drafts]
         assistant.reply = replace(rich, answer=text)
         yield f"Stream 2,000 words in 2 seconds: {shape}", [partial(chat.ask, "A long one?")]
     yield "Open the conversation that ends in those three", [partial(chat.open, conversation)]
@@ -158,7 +160,7 @@ def asking(window: Window, assistant: Replaying) -> Steps:
     for kind, question in (("count", "Who sent the most messages?"), ("search", "What did Maya say about coffee?")):
         window.chat.open(None)
         yield f"A real question: a {kind}", [partial(window.chat.ask, question)]
-        assert window.chat.transcript.selected.answered
+        assert window.chat.transcript.saved
 
 
 def follow_memory(window: Window, assistant: Replaying) -> None:

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QLabel, QMainWindow
@@ -11,7 +12,7 @@ run_loop = QApplication.exec
 
 
 def watch(app: QApplication) -> int:
-    window = next(each for each in app.topLevelWidgets() if isinstance(each, QMainWindow))
+    window: Any = next(each for each in app.topLevelWidgets() if isinstance(each, QMainWindow))
 
     def check() -> None:
         if window.windowHandle().isExposed() and (sys.argv[1] == "bare" or window.sources.all):
@@ -26,7 +27,7 @@ def watch(app: QApplication) -> int:
 
 
 if __name__ == "__main__":
-    QApplication.exec = watch
+    QApplication.exec = watch  # type: ignore[method-assign, assignment]
     if sys.argv[1] == "bare":
         app, bare = QApplication([]), QMainWindow()
         bare.setCentralWidget(QLabel("A bare window"))

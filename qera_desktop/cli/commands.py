@@ -15,7 +15,7 @@ app = typer.Typer(
     help="Ask questions of your chats and activity logs, on your own machine, and check the answers.\n\n"
     "With no command, or with only paths, it opens the window.",
     rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 
 

@@ -10,10 +10,10 @@ from qera_desktop.cli.terminal import say, say_json, say_table
 from qera_desktop.errors import QeraError
 
 _MEANINGS = {
-    "reading_minutes": "Read a scope whole if that takes no longer than this; otherwise search it",
-    "read_ahead": "Have the model read while a question is typed in the window",
-    "snapshot_gigabytes": "Disk space for what models have read; 0 keeps nothing",
-    "use_gpu": "Use a graphics card where the installed llama.cpp can",
+    "reading_minutes": "Read a scope whole if that takes no more minutes than this, up to 600; else search it",
+    "read_ahead": "Have the model read while a question is typed in the window: true or false",
+    "snapshot_gigabytes": "Disk space for what models have read, up to 1000; 0 keeps nothing",
+    "use_gpu": "Use a graphics card where the installed llama.cpp can: true or false",
     "theme": "The window's colours: system, light or dark",
     "zoom": "The window's text size in percent, from 70 to 200",
 }
@@ -46,7 +46,8 @@ def show_or_change(
             change_settings(home, {name: defaults[name] if typed == "default" else _SWITCHES.get(typed, typed)})
         except QeraError as error:
             read_settings(home)  # A damaged file is another matter than a wrong value.
-            raise QeraError(f"{error} {_MEANINGS.get(name, name)}. The default is {_shown(defaults[name])}.") from error
+            advice = f"{_MEANINGS.get(name, name)}. The default is {_shown(defaults[name])}."
+            raise QeraError(f'{name} cannot be "{value}". {advice}') from error
     current = {each: its for each, its in asdict(read_settings(home)).items() if name in (None, each)}
     if as_json:
         say_json([current])

@@ -56,7 +56,6 @@ def open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
 def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
     """Started from a desktop icon, there is no terminal to read the error in."""
     from qera_desktop.ui.dialogs import Dialog, show_folder
-    from qera_desktop.ui.layouts import row
     from qera_desktop.ui.parts import Text, button
 
     reason = str(error)
@@ -64,8 +63,9 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
         reason = f"{error.filename or home} cannot be used: {error.strerror}. Check it, or set QERA_HOME to a folder."
     appearance().use("system", 100)
     owner, loop = QWidget(), QEventLoop()
-    folder = [row(button("Show the folder", lambda: show_folder(home), "link"), None)] if home.is_dir() else []
-    dialog = Dialog(owner, "QERA Desktop cannot start", Text(reason), *folder)
+    dialog = Dialog(owner, "QERA Desktop cannot start", Text(reason))
+    if home.is_dir():
+        dialog.add_aside(button("Show the folder", lambda: show_folder(home), "link"))
     dialog.offer("Try again", lambda: None)
     dialog.offer("Quit", default=True)
     dialog.finished.connect(loop.exit)

@@ -130,8 +130,8 @@ class Heading(QWidget):
         super().__init__()
         self._title, self._detail = Line(look="strong"), Line(look="small")
         self.back = icon_button("back", "Back", back)
-        leave = icon_button("close", "Back to the conversation", close)
-        strip = bar(self.back, column(None, self._title, self._detail, None, spacing=0), None, *beside, leave)
+        self.leave = icon_button("close", "Back to the conversation", close)
+        strip = bar(self.back, column(None, self._title, self._detail, None, spacing=0), None, *beside, self.leave)
         for each in beside:
             each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(column(strip))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QShortcut
+from PySide6.QtGui import QFocusEvent, QShortcut
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from qera_desktop.assistant import Assistant
@@ -16,7 +16,7 @@ from qera_desktop.ui.appearance import appearance
 from qera_desktop.ui.dialogs import Dialog, ask_name, tell
 from qera_desktop.ui.keyboard import tab_through
 from qera_desktop.ui.layouts import card, centered, column, row, scrolling
-from qera_desktop.ui.parts import Line, SearchField, Text, bar, button, icon_button
+from qera_desktop.ui.parts import Heading, Line, SearchField, Text, button
 from qera_desktop.ui.text_table import TextTable
 from qera_desktop.ui.wording import shortened
 from qera_desktop.ui.work import Job, Work
@@ -33,6 +33,7 @@ Listing = list[tuple[Person, str]]
 
 class PeoplePage(QWidget):
     changed = Signal()
+    back_wanted = Signal()
     closed = Signal()
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
@@ -69,17 +70,21 @@ class PeoplePage(QWidget):
         items = (Text(_ABOUT, "muted"), self.filter, self.people, self._status, actions, self._suggestions_card)
         page = column(*items, spacing=10, margins=20)
         page.setStretchFactor(self.people, 1)
-        back = icon_button("back", "Back to the conversation", self.closed.emit)
-        self.setLayout(column(bar(back, Line("People", "strong"), None), scrolling(centered(page, 50)), spacing=0))
-        self.setFocusProxy(self.filter)
+        heading = Heading(self.back_wanted.emit, self.closed.emit)
+        heading.show_title("People", "")
+        self.setLayout(column(heading, scrolling(centered(page, 50)), spacing=0))
         buttons = self._me, self._join, self._separate, self._rename
-        tab_through(back, self.filter, self.people, *buttons, self.suggestions, self._take)
+        tab_through(heading.back, heading.leave, self.filter, self.people, *buttons, self.suggestions, self._take)
         appearance().zoomed.connect(self._show_suggestions)
         QShortcut(Qt.Key.Key_F2, self.people, self._rename.click, context=Qt.ShortcutContext.WidgetShortcut)
         self._offer()
 
     def refresh(self) -> None:
         self._load(None)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        # With the filter as a focus proxy, Tab would jump over the heading.
+        self.filter.setFocus()
 
     def _go_to_first_match(self) -> None:
         """It joins the selection, so that two names are joined by filtering for one and then the other."""

@@ -21,7 +21,7 @@ from qera_desktop.ui.dropping import DropWindow
 from qera_desktop.ui.import_summary import ImportBanner
 from qera_desktop.ui.importing import Importing
 from qera_desktop.ui.layouts import column, frame
-from qera_desktop.ui.memory import Memory, recall, remember
+from qera_desktop.ui.memory import recall, remember
 from qera_desktop.ui.menus import add_menus
 from qera_desktop.ui.models.stock import Stock
 from qera_desktop.ui.models.strip import Downloading
@@ -95,7 +95,8 @@ class Window(DropWindow):
 
         reader = ReaderPage(self._assistant.library, self.work)
         self.pages.add(reader, reader.bookmark)
-        self._connect_browsing(reader)
+        self._connect_page(reader)
+        self.sources.changed.connect(lambda: reader.follow(self.sources.all))
         reader.moving.connect(lambda: self.pages.open(reader))
         reader.shown.connect(self._reader_shown)
         reader.asked.connect(self._prepare_question)
@@ -107,7 +108,8 @@ class Window(DropWindow):
 
         search = SearchPage(self._assistant, self.work, self.sidebar.box)
         self.pages.add(search)
-        self._connect_browsing(search)
+        self._connect_page(search)
+        self.sources.changed.connect(lambda: search.follow(self.sources.all))
         search.follow(self.sources.all)
         search.wanted.connect(lambda: self.pages.open(search))
         search.results.opened.connect(lambda hit: self.reader.open_record(hit.record.id, hit.matched))
@@ -118,7 +120,7 @@ class Window(DropWindow):
         from qera_desktop.ui.models.page import ModelsPage
 
         self.pages.add(models := ModelsPage(self.stock))
-        models.closed.connect(self.pages.go_back)
+        self._connect_page(models)
         return models
 
     @cached_property
@@ -126,7 +128,7 @@ class Window(DropWindow):
         from qera_desktop.ui.people import PeoplePage
 
         self.pages.add(people := PeoplePage(self._assistant, self.work))
-        people.closed.connect(self.pages.go_back)
+        self._connect_page(people)
         people.changed.connect(self._people_changed)
         self.sources.changed.connect(lambda: people.refresh() if people.isVisible() else None)
         return people
@@ -187,15 +189,11 @@ class Window(DropWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.work.stop()
-        scope, memory = self.sources.scope, self._memory
+        memory, geometry = self._memory, bytes(self.saveGeometry().data())
         if self._resumed:
-            whole = not self.chat.conversation and scope.sources == tuple(self.sources.all)
-            ticked = None if whole else scope.sources
-            memory = Memory(conversation=self.chat.conversation, ticked=ticked, start=scope.start, end=scope.end)
-        layout = {"geometry": bytes(self.saveGeometry().data()), "widths": self.columns.widths}
-        remember(
-            self._assistant.home, replace(memory, panel=self._panel_wanted, mode=self.chat.composer.mode, **layout)
-        )
+            memory = memory.at(self.chat.conversation, self.sources.scope, self.sources.all)
+        memory = replace(memory, geometry=geometry, widths=self.columns.widths, panel=self._panel_wanted)
+        remember(self._assistant.home, replace(memory, mode=self.chat.composer.mode))
 
     def _has(self, page: str) -> bool:
         return page in vars(self)
@@ -243,24 +241,19 @@ class Window(DropWindow):
         chat.composer.asked.connect(self.banner.hide)
         chat.composer.box.material_pasted.connect(self.receive)
 
-    def _connect_browsing(self, page: "ReaderPage | SearchPage") -> None:
+    def _connect_page(self, page: "ReaderPage | SearchPage | ModelsPage | PeoplePage") -> None:
         page.back_wanted.connect(self.pages.go_back)
         page.closed.connect(self.focus_question)
-        self.sources.changed.connect(lambda: page.follow(self.sources.all))
 
     def _resume(self) -> None:
         """Goes on where the last run ended, as soon as the library has been listed."""
         if self._resumed:
             return
-        self._resumed, memory = True, self._memory
-        ticked = tuple(id for id in self.sources.all if id in (memory.ticked or ()))
-        scope = Scope(ticked or None, memory.start, memory.end)
-        if (saved := self.conversations.all.get(memory.conversation or 0)) and self.chat.conversation is None:
+        self._resumed, saved = True, self.conversations.all.get(self._memory.conversation or 0)
+        if saved and self.chat.conversation is None:
             self.chat.open(saved.id)
-            if set(saved.scope.sources or ticked) == set(ticked):
-                scope = replace(scope, threads=saved.scope.threads)
         if self.sources.all:
-            self.sources.set_scope(scope)
+            self.sources.set_scope(self._memory.scope(self.sources.all, saved))
         # Merely opening the window loads no model.
         self.chat.reading_ahead.stop()
 

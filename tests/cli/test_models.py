@@ -26,7 +26,7 @@ def test_the_table_marks_the_model_in_use_and_labels_the_try_out(qera, tiny):
 def test_with_no_model_the_list_says_what_to_get_and_why(qera, monkeypatch):
     pretend_computer(monkeypatch, gigabytes=16, cores=2)
     result = qera("models")
-    assert "qera models get small" in result.err
+    assert result.err.endswith("qera models get\n")
     assert "16 GB of memory and 2 cores" in result.out
 
 

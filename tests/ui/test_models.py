@@ -177,10 +177,16 @@ def test_a_search_model_has_its_own_section_and_is_announced_but_never_answers(u
 def test_the_keyboard_reaches_every_model_and_stays_on_a_download(user, hub):
     open_models(user)
     stops = []
-    for _ in range(5):
+    for _ in range(6):
         user.keys("Tab")
         stops.append(focused())
-    assert stops[1:] == ["Add a model file…", "Download Plain", "Download Built", "Download Finder"]
+    assert stops[1:] == [
+        "Add a model file…",
+        "Back to the conversation",
+        "Download Plain",
+        "Download Built",
+        "Download Finder",
+    ]
     hub.cuts = [HALF]
     hub.released.clear()
     for key in ("Shift+Tab", "Shift+Tab", "Return"):

@@ -9,7 +9,7 @@ from qera_desktop.ui.keyboard import tab_through
 from qera_desktop.ui.layouts import centered, column, discard, scrolling
 from qera_desktop.ui.models.card import ABOUT, Caution, ModelCard
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import Line, Text, bar, button, icon_button
+from qera_desktop.ui.parts import Heading, Text, button
 
 
 class _Section(QFrame):
@@ -39,6 +39,7 @@ class _Section(QFrame):
 
 
 class ModelsPage(QWidget):
+    back_wanted = Signal()
     closed = Signal()
 
     def __init__(self, stock: Stock) -> None:
@@ -49,12 +50,12 @@ class ModelsPage(QWidget):
         self._found = _Section(stock, "Found in other apps", "QERA can use these where they are. Nothing is copied.")
         self._search = _Section(stock, "For search", "Helps to find messages by meaning. It writes no answers.")
         self._sections = self._here, self._to_get, self._found, self._search
-        self._back = icon_button("back", "Back to the conversation", self.closed.emit)
         self._add = button("Add a model file…", self._choose_file, "link", "plus")
         own = Text("Have a model file of your own? Its name ends in .gguf. Drop it on this window.", "small")
         page = column(Text(ABOUT, "muted"), self._trouble, *self._sections, own, None, spacing=14, margins=20)
-        head = bar(self._back, Line("Models", "strong"), None, self._add)
-        self.setLayout(column(head, scrolling(centered(page, 40)), spacing=0))
+        self._heading = Heading(self.back_wanted.emit, self.closed.emit, self._add)
+        self._heading.show_title("Models", "")
+        self.setLayout(column(self._heading, scrolling(centered(page, 40)), spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Models")
         stock.changed.connect(self._show)
@@ -77,7 +78,7 @@ class ModelsPage(QWidget):
         for section in self._sections:
             section.show_entries([entry for entry in entries if self._section_of(entry) is section])
         buttons = [each for section in self._sections for card in section.cards.values() for each in card.buttons]
-        tab_through(self, self._back, self._add, *buttons)
+        tab_through(self, self._heading.back, self._add, self._heading.leave, *buttons)
         if focused and had_focus and not focused.hasFocus():
             # Qt would hand the focus to the next button, where a second Enter starts another model's download.
             self.setFocus()
