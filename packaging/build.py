@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from llama_wheel import llama_wheel
 from tools import Tools
@@ -36,6 +37,10 @@ def main() -> None:
     tools.pip("install", "--no-compile", wheel, ROOT)
     folders = ("--workpath", work / "frozen", "--distpath", dist)
     tools.module("PyInstaller", "--noconfirm", "--clean", "--log-level=WARN", *folders, HERE / "bundle.spec")
+    # PyInstaller also bundles a program that cannot start.
+    with TemporaryDirectory() as home:
+        command = (dist / "qera-desktop" / "qera", "sources", "--json")
+        subprocess.run(command, env=os.environ | {"QERA_HOME": home}, check=True)
 
     name = f"{project['name']}-{project['version']}-{platform.system()}-{platform.machine()}".lower()
     archive = _pack(dist, name.replace("darwin", "macos"))
