@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from threading import Event
 from types import TracebackType
@@ -20,12 +21,12 @@ from qera_desktop.library.conversations import Conversations
 from qera_desktop.library.people import Roster
 from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, Way
 from qera_desktop.records import Scope
-from qera_desktop.search import Search
 from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
     from qera_desktop.importers import ImportReport
     from qera_desktop.pipeline.ways.desk import Access
+    from qera_desktop.search import Search
 
 _SNAPSHOTS = "snapshots"
 
@@ -42,7 +43,6 @@ class Assistant:
         self.conversations = Conversations(self.library)
         self.people = Roster(self.library)
         self.models = Shelf(models_folder(self.home))
-        self.search = Search(self.library, self.models)
         self.settings = read_settings(self.home)
         self._wanted = model
         self._model: Model | None = None
@@ -70,6 +70,12 @@ class Assistant:
         finally:
             self._forget_what_was_read()
 
+    @cached_property
+    def search(self) -> "Search":
+        from qera_desktop.search import Search
+
+        return Search(self.library, self.models)
+
     @property
     def model(self) -> Model:
         """The model in use. Its process starts with the first call. Raises NoModel if none is installed."""
@@ -96,7 +102,7 @@ class Assistant:
     def delete_model(self, name: str) -> None:
         """Deletes a downloaded model, or forgets a file that was added from elsewhere."""
         self._close_model()
-        self.search.close()
+        self._close_search()
         self.models.delete(name)
 
     def change_settings(self, **changes: Any) -> None:
@@ -157,7 +163,7 @@ class Assistant:
 
     def close(self) -> None:
         self._close_model()
-        self.search.close()
+        self._close_search()
         self.library.close()
 
     def _access(self, way: Way | None) -> "Access":
@@ -170,6 +176,10 @@ class Assistant:
 
         self._close_model()
         forget_snapshots(self.home / _SNAPSHOTS)
+
+    def _close_search(self) -> None:
+        if "search" in vars(self):
+            self.search.close()
 
     def _close_model(self) -> None:
         _stop_all(self._reading_ahead)

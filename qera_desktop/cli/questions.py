@@ -21,8 +21,9 @@ from qera_desktop.cli.options import (
     valid_text,
 )
 from qera_desktop.cli.progress import progress
-from qera_desktop.cli.terminal import complain, counted, remark, say, say_all, say_json, say_table
+from qera_desktop.cli.terminal import complain, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import NoModel, QeraError
+from qera_desktop.phrases import counted
 
 if TYPE_CHECKING:
     from qera_desktop.assistant import Assistant

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import islice
 
-from qera_desktop.phrases import counted as counted
-
 # Control characters, and the overrides that make a line read backwards.
 _UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202d\u202e]")
 # JSON leaves these raw, though a terminal obeys the first and line readers split at both. Two patterns are quicker

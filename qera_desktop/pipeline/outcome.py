@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qera_desktop.library.tallies.wording import counted
+from qera_desktop.phrases import counted
 from qera_desktop.pipeline.answer import NOTHING_FOUND
 from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.citations import Numbering

@@ -300,3 +300,11 @@ def test_a_refund_is_taken_off_and_a_mere_price_is_left_out(asking, file):
     script = {"ask.intent": "the total", "findings.lead": None, "findings.refund": "Yes"}
 
     assert asking([chat], script)("How much have we paid?").tallies[0].value == 30
+
+
+@pytest.mark.parametrize("question", ["How many hours has each person worked?", "Total hours per person?"])
+def test_a_total_that_is_asked_for_each_of_a_kind_is_grouped(asking, file, question):
+    log = file("hours.csv", "Date,Person,Hours\n2025-03-01,Ana,2\n2025-03-02,Ben,3\n2025-03-03,Ana,4\n")
+    [tally] = asking([log], {"ask.intent": "the total"})(question).tallies
+
+    assert [(group.label, group.value) for group in tally.groups] == [("Ana", 6), ("Ben", 3)]

@@ -31,7 +31,8 @@ GENERAL = Cue(
     talk talks talked bring brought eat eats rack racked clock clocked file data sheet spreadsheet table period
     occasion occasions distance duration length value whole entire currently actually really roughly just know want
     gastado gaste gasto pagado pague escribio escrito envio enviado trabaje trabajado ausgegeben bezahlt gearbeitet
-    geschrieben geschickt gemacht depense paye"""
+    geschrieben geschickt gemacht depense paye
+    appear appears appeared occur occurs occurred"""
 )
 """Words that seldom narrow a count."""
 BEFORE_A_CONDITION = Cue(
@@ -95,6 +96,7 @@ ASKS_FOR_A_KEY = Cue("which what each per by every welcher welchem qué quel")
 ALSO_COUNTED = Cue("including included incl inclusive even incluido incluidos inklusive")
 DEFINES = Cue("mean means meaning define defined counts_as count_as call significa heißt bedeutet")
 MONEY_COLUMN = Cue("amount betrag umsatz importe montant importo bedrag valor debit credit")
+EACH = Cue("each per by cada por pro je jede jeder jedem jeden chaque par")
 KEYS: dict[KeyKind, Cue] = {
     "sender": Cue("who person people member members nick user users sender participant participants quién wer qui"),
     "weekday": Cue("weekday weekdays day_of_the_week day_of_week wochentag día_de_la_semana"),

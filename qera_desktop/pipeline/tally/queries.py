@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,9 +17,9 @@ from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally import slots
 from qera_desktop.pipeline.tally.combining import axis, each_of, merged, not_restated
 from qera_desktop.pipeline.tally.conditions import Inexpressible, choose_conditions
-from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, GENERAL, KEYS, LEAST, PER_PERIOD
+from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, EACH, GENERAL, KEYS, LEAST, PER_PERIOD
 from qera_desktop.pipeline.tally.myself import with_myself
-from qera_desktop.pipeline.words import one_line
+from qera_desktop.pipeline.words import one_line, words
 
 _INSTRUCTION = "Say how each request uses a condition."
 _EXAMPLES = """
@@ -134,9 +135,20 @@ class Planner:
             case "sum" | "mean" | "median" | "max" | "min":
                 if not self._subject.measures:
                     raise Inexpressible("The data has no column of numbers to compute this from.")
-                return Planned(Query(intent, self._measure(or_rows=False), filters, group=each_of(filters)))
+                return Planned(Query(intent, self._measure(or_rows=False), filters, group=self._each(filters)))
         column = self._quantity() if intent == "count" else None
-        return Planned(Query("sum" if column else "count", column, filters, group=each_of(filters)))
+        return Planned(Query("sum" if column else "count", column, filters, group=self._each(filters)))
+
+    def _each(self, filters: tuple[Filter, ...]) -> Key | None:
+        """In "how many hours has each person worked?" one total is no answer."""
+        kinds = {mention.start for mention in self._mentions if mention.kind == "category"}
+        asked = any(
+            token.word in EACH and (after.start in kinds or any(after.word in cue for cue in KEYS.values()))
+            for token, after in pairwise(words(self._text))
+        )
+        if asked and self._choose("each", "It gives:", [Option(" a figure for each", True, 5), Option(" one", False)]):
+            return self._key()
+        return each_of(filters)
 
     def _quantity(self) -> str | None:
         """In a log with a quantity on each row, "how many mugs" are not the rows about mugs."""
