@@ -7,11 +7,13 @@ from typing import NoReturn
 
 from qera_desktop.cli.terminal import complain
 from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.folders import forbid_core_dumps
 
 _INTERRUPTED = 130
 
 
 def main() -> NoReturn:
+    forbid_core_dumps()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -11,13 +11,12 @@ from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event, Thread
 
-import filelock
 import httpx
 import truststore
 
 from qera_desktop.engine.catalog import CatalogModel, RemoteFile, size_in_words, size_on_disk
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.folders import private_folder
+from qera_desktop.folders import locked, private_folder
 
 _SPARE_BYTES = 100_000_000
 _POLL_SECONDS = 0.1
@@ -63,6 +62,7 @@ def _finish(model: CatalogModel, downloads: Path, stop: Event) -> Path:
         from qera_desktop.engine.convert import convert
 
         files = [downloads / model.file_name]
+        files[0].touch(0o600)
         convert(folder, files[0], stop)
     for path in files:
         with path.open("r+b") as file:
@@ -74,8 +74,8 @@ def _finish(model: CatalogModel, downloads: Path, stop: Event) -> Path:
 
 def _locked(downloads: Path) -> AbstractContextManager[object]:
     try:
-        return filelock.FileLock(downloads / "lock").acquire(timeout=0)
-    except filelock.Timeout:
+        return locked(downloads / "lock")
+    except TimeoutError:
         raise QeraError("This model is being downloaded by another QERA window or command.") from None
 
 
@@ -94,7 +94,8 @@ def _fetch_files(model: CatalogModel, folder: Path, on_progress: Callable[[int, 
     before = 0
     for file in model.files:
         url, path = f"{endpoint}/{model.repository}/resolve/{model.revision}/{file.name}", folder / file.name
-        path.parent.mkdir(parents=True, exist_ok=True)
+        private_folder(path.parent)
+        path.touch(0o600)
         on_progress(before + min(size_on_disk(path), file.size), model.download_size)
         try:
             for reached in _fetch(url, file, path, stop):

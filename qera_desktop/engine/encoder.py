@@ -2,9 +2,7 @@
 
 import ctypes
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from pathlib import Path
-from threading import Lock
 
 import llama_cpp
 import numpy as np
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 
 from qera_desktop.engine import machine
 from qera_desktop.engine.start import NO_DEVICES, start_llama
-from qera_desktop.errors import ModelError, Stopped
+from qera_desktop.errors import ModelError
 
 _LONGEST = 128
 """In tokens. The rest of a text is not read."""
@@ -21,7 +19,7 @@ _BATCH_TOKENS, _BATCH_TEXTS = 192, 32
 
 
 class Encoder:
-    """It runs on the CPU, and leaves half the cores free. Any thread may call it, and waits for one batch at most."""
+    """It runs on the CPU, leaves half the cores free, and lasts as long as its process."""
 
     def __init__(self, path: Path) -> None:
         start_llama()
@@ -33,19 +31,13 @@ class Encoder:
         settings.n_threads = settings.n_threads_batch = max(1, machine.cores() // 2)
         settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
         self._failure = ModelError(f"The search model {path} could not be run. Delete it and download it again.")
-        with ExitStack() as held:
-            if not (model := llama_cpp.llama_model_load_from_file(bytes(path), loading)):
-                raise self._failure
-            held.callback(llama_cpp.llama_model_free, model)
-            if not (context := llama_cpp.llama_init_from_model(model, settings)):
-                raise self._failure
-            held.callback(llama_cpp.llama_free, context)
-            self._batch = llama_cpp.llama_batch_init(_BATCH_TOKENS, 0, 1)
-            held.callback(llama_cpp.llama_batch_free, self._batch)
-            self._held: ExitStack | None = held.pop_all()
+        if not (model := llama_cpp.llama_model_load_from_file(bytes(path), loading)):
+            raise self._failure
+        if not (context := llama_cpp.llama_init_from_model(model, settings)):
+            raise self._failure
+        self._batch = llama_cpp.llama_batch_init(_BATCH_TOKENS, 0, 1)
         self._context, self._vocabulary = context, llama_cpp.llama_model_get_vocab(model)
         self.width: int = llama_cpp.llama_model_n_embd(model)
-        self._lock = Lock()
 
     def encode(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
@@ -53,13 +45,6 @@ class Encoder:
         rows: NDArray[np.float32] = np.array(vectors, np.float32).reshape(len(texts), self.width)
         rows /= np.linalg.norm(rows, axis=1, keepdims=True)
         return rows
-
-    def close(self) -> None:
-        """A call under way then raises Stopped."""
-        with self._lock:
-            if self._held:
-                self._held.close()
-            self._held = None
 
     def _batches(self, texts: Sequence[str]) -> Iterator[list[list[int]]]:
         batch: list[list[int]] = []
@@ -74,32 +59,18 @@ class Encoder:
     def _tokens(self, text: str) -> list[int]:
         data = " ".join(text[: 8 * _LONGEST].replace("\0", " ").split()).encode(errors="replace")
         room = (llama_cpp.llama_token * (8 * len(data) + 8))()
-        with self._lock:
-            self._check_open()
-            count = llama_cpp.llama_tokenize(self._vocabulary, data, len(data), room, len(room), True, False)
+        count = llama_cpp.llama_tokenize(self._vocabulary, data, len(data), room, len(room), True, False)
         return [*room[: min(count, _LONGEST) - 1], room[count - 1]]
 
     def _run(self, texts: list[list[int]]) -> list[NDArray[np.float32]]:
-        with self._lock:
-            self._check_open()
-            batch, at = self._batch, 0
-            token, place, sequences, sequence, wanted = (
-                batch.token,
-                batch.pos,
-                batch.n_seq_id,
-                batch.seq_id,
-                batch.logits,
-            )
-            for number, tokens in enumerate(texts):
-                for position, each in enumerate(tokens):
-                    token[at], place[at], sequences[at], sequence[at][0], wanted[at] = each, position, 1, number, True
-                    at += 1
-            batch.n_tokens = at
-            if llama_cpp.llama_encode(self._context, batch):
-                raise self._failure
-            pointers = (llama_cpp.llama_get_embeddings_seq(self._context, number) for number in range(len(texts)))
-            return [np.ctypeslib.as_array(pointer, (self.width,)).copy() for pointer in pointers]
-
-    def _check_open(self) -> None:
-        if self._held is None:
-            raise Stopped
+        batch, at = self._batch, 0
+        token, place, sequences, sequence, wanted = batch.token, batch.pos, batch.n_seq_id, batch.seq_id, batch.logits
+        for number, tokens in enumerate(texts):
+            for position, each in enumerate(tokens):
+                token[at], place[at], sequences[at], sequence[at][0], wanted[at] = each, position, 1, number, True
+                at += 1
+        batch.n_tokens = at
+        if llama_cpp.llama_encode(self._context, batch):
+            raise self._failure
+        pointers = (llama_cpp.llama_get_embeddings_seq(self._context, number) for number in range(len(texts)))
+        return [np.ctypeslib.as_array(pointer, (self.width,)).copy() for pointer in pointers]

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from qera_desktop.engine.snapshots import new_file
+from qera_desktop.folders import new_file
 
 _BAND = 1024
 _DAYS_REMEMBERED = 10

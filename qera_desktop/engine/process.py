@@ -134,6 +134,10 @@ class ModelProcess:
             Call(next(self._ids), "score", prompt, options=tuple(options), outright=outright), watch
         ).scored
 
+    def encode(self, texts: Sequence[str], watch: Watch) -> bytes:
+        """For a search model."""
+        return self._call(Call(next(self._ids), "encode", texts=tuple(texts)), watch).vectors
+
     def close(self) -> None:
         """Frees the model's memory. Any thread may call it, and a call under way then raises Stopped."""
         with self._changing_child:

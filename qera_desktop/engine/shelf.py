@@ -14,7 +14,7 @@ from qera_desktop.engine.catalog import CATALOG, CatalogModel, Use, size_on_disk
 from qera_desktop.engine.elsewhere import Store, gguf_files, readable_name, stores
 from qera_desktop.engine.fitness import flaw_of, parts_of
 from qera_desktop.errors import ModelError, NoModel, QeraError
-from qera_desktop.folders import private_folder
+from qera_desktop.folders import new_file
 
 _PROJECT = Path(__file__).resolve().parents[2]
 
@@ -235,9 +235,11 @@ class Shelf:
 
     def _remember(self, paths: Iterable[Path]) -> None:
         if written := b"\0".join(map(os.fsencode, paths)):
-            draft = private_folder(self.folder) / f"chosen-{os.getpid()}.tmp"
-            draft.write_bytes(written)
-            draft.replace(self._choices)
+            try:
+                with new_file(self._choices) as draft:
+                    draft.write_bytes(written)
+            except OSError as error:
+                raise QeraError(f"The choice could not be saved in {self.folder}: {error.strerror}.") from error
         else:
             self._choices.unlink(missing_ok=True)
 

@@ -8,7 +8,7 @@ import shutil
 import time
 from array import array
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -17,7 +17,7 @@ from xxhash import xxh3_64
 
 from qera_desktop.engine.model import Tokens
 from qera_desktop.errors import QeraError
-from qera_desktop.folders import private_folder
+from qera_desktop.folders import new_file, private_folder
 
 _LAST_FORGOTTEN = "forgotten"
 _LEFT_FREE_BYTES = 1 << 30
@@ -35,7 +35,9 @@ def forget_snapshots(cache: Path) -> None:
             draft.write_text(uuid4().hex)
         _erase(cache)
     except OSError as error:
-        raise QeraError(f"The snapshots in {cache} could not be erased: {error.strerror}. Delete them.") from error
+        raise QeraError(
+            f"The snapshots in {cache} could not be erased: {error.strerror}. Check the disk, and try again."
+        ) from error
 
 
 def last_forgotten(cache: Path | None) -> str:
@@ -43,18 +45,6 @@ def last_forgotten(cache: Path | None) -> str:
     with suppress(OSError):
         return (cache / _LAST_FORGOTTEN).read_bytes().hex() if cache else ""
     return ""
-
-
-@contextmanager
-def new_file(path: Path) -> Iterator[Path]:
-    """A private draft, which takes the place of `path` once it is whole."""
-    draft = private_folder(path.parent) / f"{uuid4().hex}{path.suffix}.part"
-    try:
-        draft.touch(0o600)
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def digest(*parts: object) -> str:

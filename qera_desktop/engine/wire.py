@@ -38,12 +38,13 @@ class Call(Struct, frozen=True):
     """A new call stops the one before it. `stop` does nothing else."""
 
     id: int
-    method: Literal["window", "count", "seconds_to_read", "read", "write", "score", "stop"]
+    method: Literal["window", "count", "seconds_to_read", "read", "write", "score", "encode", "stop"]
     prompt: Prompt = Prompt(())
     tokens: int = 0
     grammar: str | None = None
     options: tuple[str, ...] = ()
     outright: bool = False
+    texts: tuple[str, ...] = ()
 
 
 class Reply(Struct, frozen=True, omit_defaults=True):
@@ -60,6 +61,8 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     usage: Usage = Usage()
     written: Written = Written("")
     scored: Scored = Scored(())
+    vectors: bytes = b""
+    """A row of 32-bit floats for each text."""
 
 
 def as_line(message: Setup | Call | Reply) -> bytes:

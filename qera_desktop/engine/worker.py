@@ -16,8 +16,10 @@ import msgspec
 from qera_desktop.engine.model import Watch
 from qera_desktop.engine.wire import NO_MEMORY, WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
 from qera_desktop.errors import ModelError, QeraError
+from qera_desktop.folders import forbid_core_dumps
 
 if TYPE_CHECKING:
+    from qera_desktop.engine.encoder import Encoder
     from qera_desktop.engine.llama import Llama
 
 _IDLE_SECONDS = 0.5
@@ -27,6 +29,7 @@ def serve_if_asked() -> None:
     """A frozen bundle is its own model process, so its entry script calls this first. If asked, it never returns."""
     if sys.argv[1:] != [WORKER_FLAG]:
         return
+    forbid_core_dumps()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle.
     # Native code must not print among the replies. On Windows, loading a library hangs while standard input is read.
     incoming, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -41,7 +44,7 @@ def serve_if_asked() -> None:
         replies.write(as_line(reply))
         replies.flush()
 
-    model = None
+    model = encoder = None
     while True:
         try:
             call, stop = calls.get(timeout=_IDLE_SECONDS)
@@ -54,8 +57,12 @@ def serve_if_asked() -> None:
             continue
         watch = _watch(call, stop, send)
         try:
-            model = model or _load(setup, watch, send)
-            reply = _serve(model, call, watch)
+            if call.method == "encode":
+                encoder = encoder or _load_encoder(setup)
+                reply = Reply(call.id, vectors=encoder.encode(call.texts).tobytes())
+            else:
+                model = model or _load(setup, watch, send)
+                reply = _serve(model, call, watch)
         except BaseException as error:  # A panic in a Rust library is no Exception.
             reply = Reply(call.id, error=_explain(error), in_back_end=isinstance(error, BackEndError))
         send(reply)
@@ -88,6 +95,14 @@ def _load(setup: Setup, watch: Watch, send: Callable[[Reply], None]) -> "Llama":
     weights = model.weights
     send(Reply(0, Status(back_end if weights.settings.gpu_layers else "", weights.runs_on, weights.notices)))
     return model
+
+
+def _load_encoder(setup: Setup) -> "Encoder":
+    from qera_desktop.engine import gpu
+    from qera_desktop.engine.encoder import Encoder
+
+    gpu.hide_devices()
+    return Encoder(Path(os.fsdecode(setup.path)))
 
 
 def _explain(error: BaseException) -> str:

@@ -49,7 +49,7 @@ class Library(Storage):
         if not name.strip():
             raise QeraError("A source needs a name.")
         with self.writing() as db:
-            db.execute("UPDATE sources SET name = ? WHERE id = ?", [name.strip(), self.source(id).id])
+            db.execute("UPDATE sources SET name = ? WHERE id = ?", [" ".join(name.split()), self.source(id).id])
 
     def remove(self, id: int) -> None:
         """Erases the source and the conversations that drew on it."""

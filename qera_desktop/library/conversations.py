@@ -10,6 +10,8 @@ from msgspec import Struct
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
+from qera_desktop.library.erasure import erase_conversation
+from qera_desktop.library.people import lending_names
 from qera_desktop.library.spelling import fold
 from qera_desktop.records import Scope
 
@@ -18,6 +20,7 @@ _COPY = "Copy of "
 _LEAD, _EXCERPT = 12, 100
 """How many characters an excerpt has before the word that was found, and in all."""
 _MARKDOWN = re.compile(r" ?\[\d+\]|\*\*|`")
+_TEXTS = "SELECT atom FROM json_tree(?) WHERE type = 'text' AND key IS NOT 'question'"
 
 
 class Conversation(Struct, frozen=True):
@@ -75,6 +78,8 @@ class Conversations:
             # The answer quotes its sources, so saving it would undo part of an erasure.
             if len(self._library.sources(Scope(sources))) < len(set(sources)):
                 raise QeraError("A source was removed during the answer, so the answer was not saved.")
+            said = "\n".join(text for (text,) in db.execute(_TEXTS, [answer_json]))
+            sources += tuple(lending_names(db, said, sources))
             if id is None:
                 insert = "INSERT INTO conversations (title, scope, updated) VALUES (?, ?, ?)"
                 id = db.execute(insert, [_title(question), *state]).lastrowid or 0
@@ -125,11 +130,7 @@ class Conversations:
             db.execute("UPDATE conversations SET title = ? WHERE id = ?", [title.strip(), self.get(id).id])
 
     def delete(self, id: int) -> None:
-        with self._library.writing() as db:
-            db.execute("DELETE FROM conversations WHERE id = ?", [self.get(id).id])
-        # The journal still holds the pages as they were.
-        with self._library.reading() as db:
-            db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+        erase_conversation(self._library, self.get(id).id)
 
     def _said(self, id: int) -> Iterator[str]:
         query = """SELECT json_extract(answer, '$.question'), json_extract(answer, '$.answer')

@@ -1,10 +1,12 @@
-"""Removing a source so that none of its text stays in the library's files."""
+"""Removing a source or a conversation so that none of its text stays in the library's files."""
 
-import shutil
-
+from qera_desktop.folders import clear_scratch
 from qera_desktop.library.indexing import drop_index
 from qera_desktop.library.people import forget_senders
 from qera_desktop.library.storage import LibraryError, Storage
+
+_CONVERSATION_TABLES = ("conversations", "answers", "conversation_sources")
+_NO_SOURCE = 0
 
 
 def erase(storage: Storage, source: int) -> None:
@@ -29,16 +31,43 @@ def erase(storage: Storage, source: int) -> None:
         ) from error
 
 
+def erase_conversation(storage: Storage, conversation: int) -> None:
+    """A row that SQLite has moved leaves a copy in its old page, so the tables are emptied and filled again.
+
+    That is far quicker than rewriting a large library.
+    """
+    with storage.writing() as db:
+        db.execute("DELETE FROM conversations WHERE id = ?", [conversation])
+        for table in _CONVERSATION_TABLES:
+            db.execute(f"CREATE TEMP TABLE kept_{table} AS SELECT * FROM {table}")
+        db.execute("DELETE FROM conversations")
+        for table in _CONVERSATION_TABLES:
+            db.execute(f"INSERT INTO {table} SELECT * FROM kept_{table}")
+            db.execute(f"DROP TABLE kept_{table}")
+    if not _empty_journal(storage):
+        with storage.writing() as db:
+            db.execute("INSERT INTO unfinished_erasures VALUES (?)", [_NO_SOURCE])
+
+
 def finish_erasures(storage: Storage) -> None:
     """Rewrites the file and empties its journal: deleted rows linger in both. A kill in between leaves this to do."""
     with storage.reading() as db:
         unfinished = db.execute("SELECT source FROM unfinished_erasures").fetchall()
         if not unfinished:
             return
-        shutil.rmtree(storage.scratch, ignore_errors=True)
-        storage.when_free("VACUUM")
-        [(busy, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        if busy:
+        clear_scratch(storage.path.parent)
+        try:
+            storage.when_free("VACUUM")
+        finally:
+            # A rewrite that filled the disk has filled it with its journal.
+            is_empty = _empty_journal(storage)
+        if not is_empty:
             raise LibraryError("Something else is still reading the library.")
     with storage.writing() as db:
         db.conn.executemany("DELETE FROM unfinished_erasures WHERE source = ?", unfinished)
+
+
+def _empty_journal(storage: Storage) -> bool:
+    with storage.reading() as db:
+        [(busy, _, _)] = db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return not busy

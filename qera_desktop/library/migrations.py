@@ -43,13 +43,6 @@ def sources_and_records(db: Database) -> None:
     )
     db.execute("CREATE INDEX records_in_order ON records (source, position)")
     db.execute(
-        """CREATE VIRTUAL TABLE records_fts USING fts5 (
-            text, content='records', content_rowid='id', tokenize='porter unicode61 remove_diacritics 2'
-        )"""
-    )
-    # With more room to gather words before it writes them, a large import merges far fewer segments.
-    db.execute("INSERT INTO records_fts (records_fts, rank) VALUES ('hashsize', 32000000)")
-    db.execute(
         """CREATE TABLE counts (
             facet TEXT NOT NULL,
             source INTEGER NOT NULL,
@@ -114,7 +107,6 @@ def answer_scopes(db: Database) -> None:
 
 @migrations()
 def word_index(db: Database) -> None:
-    db.execute("DROP TABLE records_fts")
     # `places` are little-endian 32-bit numbers, which count from the slot `first`: see word_index.py.
     db.execute(
         "CREATE TABLE words (word TEXT NOT NULL, source INTEGER NOT NULL, first INTEGER NOT NULL, places BLOB NOT NULL)"

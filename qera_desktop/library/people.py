@@ -1,7 +1,8 @@
 """Who is who. Records keep their senders as written, so every change here can be undone."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec import Struct
 from sqlite_utils import Database
@@ -70,6 +71,18 @@ def forget_senders(db: Database, source: int) -> None:
         gone = {sender.name for sender in before[person.name].senders} - set(staying)
         erased = person.name in gone or (_words(gone) - _words(staying)) & _words([person.name])
         _store(db, _best_name(person.senders) if erased else person.name, staying, marks, person.is_me)
+
+
+def lending_names(db: Database, text: str, sources: Collection[int]) -> set[int]:
+    """The other sources whose senders' names have got into a text about these, by way of a joined person or "me"."""
+    lenders: set[int] = set()
+    for person in _persons(db) if db.execute("SELECT 1 FROM people").fetchone() else ():
+        elsewhere = [sender for sender in person.senders if not any(id in sources for id in sender.sources)]
+        if person.is_me or len(elsewhere) < len(person.senders):
+            for sender in elsewhere:
+                if not sender.is_owner and re.search(rf"(?<!\w){re.escape(sender.name)}(?!\w)", text):
+                    lenders.update(sender.sources)
+    return lenders
 
 
 class Roster:

@@ -5,14 +5,14 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from weakref import WeakSet
 
 from sqlite_utils import Database
 
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.folders import private_folder
+from qera_desktop.folders import clear_scratch, close_to_others, private_folder, scratch_folder
 from qera_desktop.library.migrations import migrations
 
 _READER_WAIT_MS = 5000
@@ -25,18 +25,24 @@ class LibraryError(QeraError):
 class Storage:
     """`patience` is how many seconds a write waits for another writer."""
 
+    _spilling_to: Path | None = None
+
     def __init__(self, path: Path, patience: float) -> None:
         self.path = path
         self.patience = patience
         self._local = threading.local()
         self._open: WeakSet[Database] = WeakSet()
         self._lock = threading.Lock()
+        self._folder = path.parent.absolute()
+        self._scratch: Path | None = None
+        self._held = ExitStack()
         try:
-            private_folder(path.parent)
+            close_to_others(private_folder(self._folder))
             if not path.exists():
                 # SQLite gives its journal the permissions of this file.
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
             self._prepare()
+            clear_scratch(self._folder)
         except OSError as error:
             raise LibraryError(f"The library {path} cannot be created: {error.strerror}.") from error
         except QeraError:
@@ -61,7 +67,12 @@ class Storage:
     @property
     def scratch(self) -> Path:
         """A private folder for copies that last no longer than an import."""
-        return private_folder(self.path.with_name("scratch"))
+        with self._lock:
+            try:
+                self._scratch = self._scratch or self._held.enter_context(scratch_folder(self._folder))
+            except OSError as error:
+                raise LibraryError(f"Nothing can be written in {self._folder}: {error.strerror}.") from error
+            return self._scratch
 
     def close(self) -> None:
         """Closes every thread's connection."""
@@ -70,17 +81,15 @@ class Storage:
                 db.close()
             self._open.clear()
             self._local = threading.local()
+            self._held.close()
+            self._scratch = None
 
     @contextmanager
     def reading(self) -> Iterator[Database]:
         """Turns failures of the file or the disk into a LibraryError. It takes no lock."""
-        try:
+        with self._explaining():
+            self._spill_here()
             yield self.db
-        except sqlite3.Error as error:
-            explained = self._explain(error)
-            if explained is None:
-                raise
-            raise explained from error
 
     @contextmanager
     def snapshot(self) -> Iterator[Database]:
@@ -124,25 +133,54 @@ class Storage:
             self.db.execute(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
 
     def _prepare(self) -> None:
+        # A connection that may write moves a killed program's journal into the file, even if it only reads.
+        with suppress(FileNotFoundError), self._explaining():
+            if Path(f"{self.path}-wal").stat().st_size:
+                with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
+                    self._needs_migrating(Database(connection, execute_plugins=False))
+        with self.snapshot() as db:
+            needs_migrating = self._needs_migrating(db)
         with self.reading() as db:
-            # Nothing is written until the file is known to be a library that this version understands.
-            tables = set(db.table_names())
-            if tables and migrations.migrations_table not in tables:
-                raise LibraryError(f"{self.path} is another program's database. Move it away, and start again.")
-            known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
-            applied = {migration.name for migration in migrations.applied(db)}
-            if applied - known:
-                raise LibraryError(
-                    f"The library {self.path} was written by a newer QERA Desktop. Update the app to open it."
-                )
-            # Large sorts and staged imports spill people's text to disk: keep that in the private folder.
-            folder = str(self.path.parent.absolute()).replace("'", "''")
-            db.execute(f"PRAGMA temp_store_directory = '{folder}'")
-            if applied != known:
+            if needs_migrating:
                 db.execute("PRAGMA page_size = 8192")
                 self.when_free("PRAGMA journal_mode = WAL")
                 with self.writing():
                     migrations.apply(db)
+
+    def _needs_migrating(self, db: Database) -> bool:
+        """Refuses a file that is not a library which this version understands."""
+        tables = set(db.table_names())
+        if tables and migrations.migrations_table not in tables:
+            raise LibraryError(f"{self.path} is another program's database. Move it away, and start again.")
+        known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+        applied = {migration.name for migration in migrations.applied(db)}
+        if applied - known:
+            raise LibraryError(
+                f"The library {self.path} was written by a newer QERA Desktop. Update the app to open it."
+            )
+        return applied != known
+
+    def _spill_here(self) -> None:
+        """Large sorts and staged imports spill people's text into nameless files. SQLite has one folder for those
+        in the whole process, and takes the system's once that is gone, so each use of a library claims it anew."""
+        if Storage._spilling_to is not self._folder:
+            folder = str(self._folder).replace("'", "''")
+            try:
+                with closing(sqlite3.connect(":memory:")) as connection:
+                    connection.execute(f"PRAGMA temp_store_directory = '{folder}'")
+                Storage._spilling_to = self._folder
+            except (sqlite3.OperationalError, UnicodeEncodeError):  # It is read-only, or SQL cannot spell its name.
+                self.db.execute("PRAGMA temp_store = MEMORY")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            explained = self._explain(error)
+            if explained is None:
+                raise
+            raise explained from error
 
     def _explain(self, error: sqlite3.Error) -> QeraError | None:
         match _code(error):

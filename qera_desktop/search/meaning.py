@@ -16,7 +16,7 @@ from qera_desktop.library.vectors import keys_of, save_vectors, saved_keys
 from qera_desktop.library.word_index import WordIndex, editions
 
 if TYPE_CHECKING:
-    from qera_desktop.engine.encoder import Encoder
+    from qera_desktop.engine.encoder_process import EncoderProcess
 
 Vector = NDArray[np.float32]
 
@@ -33,7 +33,7 @@ _EMPTY_TEXTS = ("ok", "yes", "same", "haha", "no", "thanks", "hi", "asdf", "xkq 
 
 
 class _Loaded(NamedTuple):
-    encoder: "Encoder"
+    encoder: "EncoderProcess"
     centre: Vector
     emptiness: Vector
 
@@ -66,6 +66,8 @@ class Meaning:
                     raise Stopped
                 batch = keys[max(0, end - _BATCH) : end]
                 texts = {record.id: record.text for record in self._library.get((batch >> 16).tolist())}
+                if not texts:  # Their source has been removed meanwhile.
+                    break
                 rows = {text: row for row, text in enumerate(dict.fromkeys(texts.values()))}
                 bits = np.packbits(self._from_centre(list(rows)) > 0, axis=1)[[rows[text] for text in texts.values()]]
                 with self._library.writing(stop) as db:
@@ -97,13 +99,13 @@ class Meaning:
         return next((entry.path for entry in self._models.all(found=False) if entry.use == "search"), None)
 
     def _load(self) -> _Loaded:
-        from qera_desktop.engine.encoder import Encoder
+        from qera_desktop.engine.encoder_process import EncoderProcess
 
         with self._lock:
             if self._loaded is None:
                 if (path := self._model_file()) is None:  # It has just been deleted.
                     raise Stopped
-                encoder = Encoder(path)
+                encoder = EncoderProcess(path)
                 centre = encoder.encode(_PLAIN_TEXTS.replace("|", "\n").splitlines()).mean(axis=0)
                 emptiness = encoder.encode(_EMPTY_TEXTS).mean(axis=0) - centre
                 self._loaded = _Loaded(encoder, centre, emptiness / np.linalg.norm(emptiness))

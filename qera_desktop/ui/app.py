@@ -1,6 +1,7 @@
 """Starts the window, and ends its background work when it closes."""
 
 import gc
+import os
 import signal
 import sys
 from pathlib import Path
@@ -76,8 +77,8 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
 def _run_window(app: QApplication, assistant: "Assistant", handover: Handover) -> int:
     from qera_desktop.ui.window import Window
 
-    # Qt's own file dialog remembers the folders that it has been to.
-    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, str(assistant.home))
+    # Qt's own file dialog would store the folders that it has been to, and their names may be sources'.
+    QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     window = Window(assistant)
     with Mishaps(window, assistant.home):
         window.show()

@@ -1,14 +1,17 @@
 import json
+import subprocess
+import sys
 from contextlib import closing
-from threading import Event
+from threading import Event, Timer
 
 import numpy as np
+import psutil
 import pytest
 from safetensors.numpy import save_file
 
 from qera_desktop.engine.convert import convert
-from qera_desktop.engine.encoder import Encoder
-from qera_desktop.errors import Stopped
+from qera_desktop.engine.encoder_process import EncoderProcess
+from qera_desktop.errors import ModelError, Stopped
 
 WIDTH = 64
 TOKENS = ["<s>", "<pad>", "</s>", "<unk>", "▁a", "▁b", "▁c", "▁"]
@@ -74,8 +77,31 @@ def expected(weights, text):
 
 def test_a_converted_encoder_computes_what_the_checkpoint_does_in_any_batch(tmp_path, weights):
     texts = ["a b c", "", "c " * 300, "c b a", *["b"] * 40]
-    with closing(Encoder(tmp_path / "model.gguf")) as encoder:
+    with closing(EncoderProcess(tmp_path / "model.gguf")) as encoder:
         np.testing.assert_allclose(encoder.encode(texts), [expected(weights, text) for text in texts], atol=0.01)
         assert np.isfinite(encoder.encode(["</s> \0 \ud800 猫"])).all()
     with pytest.raises(Stopped):
         encoder.encode(["a"])
+
+
+def test_the_search_models_crash_spares_its_caller_and_the_next_call_works(tmp_path, weights):
+    others = set(psutil.Process().children())
+    with closing(EncoderProcess(tmp_path / "model.gguf")) as encoder:
+        before = encoder.encode(["a b"])
+        [child] = set(psutil.Process().children()) - others
+        child.suspend()
+        Timer(0.1, child.kill).start()
+        with pytest.raises(ModelError, match="stopped unexpectedly"):
+            encoder.encode(["a b"])
+        np.testing.assert_array_equal(encoder.encode(["a b"]), before)
+
+
+def test_its_caller_never_loads_llama_cpp(tmp_path, weights):
+    code = """import sys, pathlib
+from qera_desktop.engine.encoder_process import EncoderProcess
+print(EncoderProcess(pathlib.Path(sys.argv[1])).encode(["a"]).shape, "llama_cpp" in sys.modules)"""
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "model.gguf"]).split() == [
+        b"(1,",
+        b"64)",
+        b"False",
+    ]

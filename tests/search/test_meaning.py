@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from dropping import write
 
-from qera_desktop.engine import encoder
+from qera_desktop.engine import encoder_process
 from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.library.spelling import words
 from qera_desktop.search import meaning
@@ -34,7 +34,7 @@ def encoded(monkeypatch, home):
     def vector(word):
         return np.random.default_rng(zlib.crc32(SAME.get(word, word).encode())).normal(size=384)
 
-    monkeypatch.setattr(encoder, "Encoder", Scripted)
+    monkeypatch.setattr(encoder_process, "EncoderProcess", Scripted)
     monkeypatch.setattr(meaning.Meaning, "_model_file", lambda self: home / "scripted.gguf")
     return seen
 
@@ -90,12 +90,12 @@ def test_a_long_table_is_left_to_word_search(read, search, encoded, monkeypatch)
 
 
 def test_a_model_that_cannot_run_is_reported_by_indexing_and_spares_search(chat, search, texts, home, request):
-    real = encoder.Encoder
+    real = encoder_process.EncoderProcess
     request.getfixturevalue("encoded")
     chat(*FILLER, "Ana: mi perro")
     search.index()
     search.close()
-    encoder.Encoder = real
+    encoder_process.EncoderProcess = real
     write(home / "scripted.gguf", b"GGUF, but no more")
     assert texts("perro")[0] == "mi perro"
     chat("Cy: news", "Di: more", name="other.txt")
