@@ -1,15 +1,13 @@
 """Every kind of query, against the same sums done record by record in fractions."""
 
-import operator
 import random
-import statistics
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from fractions import Fraction
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from plain_sums import COMPARE, PERSONS, figure, in_part, label, same, usable, verdict
 
 from qera_desktop.library import Library
 from qera_desktop.library.people import Roster
@@ -30,10 +28,8 @@ from qera_desktop.library.tallies.query import (
 from qera_desktop.records import Column, Scope
 
 START, DAYS = date(2024, 11, 1), 140
-PERSONS = {"Ana": "Ana", "ana.s": "Ana", "Ben": "Ben", "Çelik": "Boss", "+90 555 0100": "Boss", "Dee": "Mum"}
 KINDS, WORDS = ["Run", "run ", "Ride", "Über"], ["tea", "team", "Steak", "ok"]
 AMOUNTS = [Decimal(cents).scaleb(-2) for cents in (-1250, -10, 0, 10, 20, 30, 1000, 99999)]
-COMPARE = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 
 
 @pytest.fixture(scope="module")
@@ -101,85 +97,8 @@ def queries(draw, operation):
     )
 
 
-def amount(record):
-    value = record.fields.get("Amount")
-    return None if value is None or isinstance(value, str) else Fraction(value)
-
-
-def verdict(filter, record):
-    """None where the record cannot say."""
-    match filter:
-        case FromSource():
-            holds = record.source in filter.sources
-        case SentBy():
-            holds = PERSONS.get(record.sender) in [PERSONS.get(name, name) for name in filter.senders]
-        case FieldIs():
-            holds = record.fields.get("Kind", "").strip().lower() in [value.lower() for value in filter.values]
-        case Mentions():
-            holds = bool(set(filter.phrases) & set(record.text.lower().split()))
-        case Compares() if amount(record) is not None:
-            holds = COMPARE[filter.comparison](amount(record), Fraction(filter.number))
-        case OnWeekday() if record.time:
-            holds = record.time.weekday() in filter.weekdays
-        case During() if record.time:
-            holds = any((w.start or date.min) <= record.time.date() <= (w.end or date.max) for w in filter.windows)
-        case _:
-            return None
-    return holds != filter.negated
-
-
-def label(key, record):
-    if key.by in ("weekday", "day", "month", "year"):
-        pattern = {"weekday": "%A", "day": "%d %B %Y", "month": "%B %Y", "year": "%Y"}[key.by]
-        return record.time and record.time.strftime(pattern).lstrip("0").lower()
-    named = {"sender": PERSONS.get(record.sender), "thread": record.thread, "field": record.fields.get("Kind")}
-    value = ["wall", "absolute"][record.source - 1] if key.by == "source" else named[key.by]
-    return value and value.strip().lower()
-
-
-def usable(query, records):
-    return [
-        record
-        for record in records
-        if all(verdict(filter, record) for filter in query.filters)
-        and all(verdict(filter, record) is not None for filter in query.part)
-        and (not query.column or amount(record) is not None)
-        and (record.time or query.operation not in ("first", "last"))
-    ]
-
-
-def in_part(query, records):
-    return [record for record in records if all(verdict(filter, record) for filter in query.part)]
-
-
-def figure(query, records):
-    values = [amount(record) if query.column else 1 for record in records]
-    match query.operation:
-        case "count" | "sum":
-            return sum(values)
-        case "distinct":
-            return len({label(query.distinct, record) for record in records} - {None})
-        case "share":
-            part = sum(amount(record) if query.column else 1 for record in in_part(query, records))
-            return Fraction(100 * part, sum(values)) if sum(values) else None
-        case "first" | "last" if records:
-            ordered = sorted(records, key=lambda record: (record.time.timestamp(), record.source, record.position))
-            return amount(ordered[0 if query.operation == "first" else -1])
-        case "mean" | "median" | "min" | "max" if records:
-            return {"mean": statistics.mean, "median": statistics.median, "min": min, "max": max}[query.operation](
-                values
-            )
-    return None
-
-
 def is_unknown(tally, threads):
     return "usable Amount" in tally.figure or (threads and "outside the data" in tally.figure)
-
-
-def same(found, expected):
-    if found is None or expected is None:
-        return found is None and expected is None
-    return abs(Fraction(found) - expected) < Fraction(1, 10**30)
 
 
 @pytest.mark.parametrize("operation", OPERATIONS)

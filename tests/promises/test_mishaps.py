@@ -1,0 +1,109 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import closing, suppress
+from pathlib import Path
+from threading import Timer
+
+import psutil
+import pytest
+from dropping import write
+from engine.test_process import comes_true, has_ended
+from promises.forking import forked
+from promises.inspecting import chat, contents
+from scripted import Scripted
+from ui.driving import text_of
+
+from qera_desktop import Assistant, Scope
+from qera_desktop.library import Library, LibraryError
+from qera_desktop.pipeline.calls import Calls
+
+WITH_THE_TESTS = {"PYTHONPATH": str(Path(__file__).parent.parent)}
+QUESTION = "Where is the quokka?"
+
+
+@pytest.fixture
+def short_chat(tmp_path):
+    return write(tmp_path / "chat.txt", chat(["Ana", "Bo"], "quokka", range(6)))
+
+
+def test_a_full_disk_gets_a_clear_error_and_loses_nothing(tmp_path):
+    mounted = ["unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o size=8m disk "$0" && exec "$@"', tmp_path]
+    if not shutil.which("unshare") or subprocess.run([*mounted, "true"]).returncode:
+        pytest.skip("no small disk can be made here")
+    program = [sys.executable, "-m", "promises.on_a_full_disk", tmp_path]
+    subprocess.run([*mounted, *program], env=os.environ | WITH_THE_TESTS, check=True)
+
+
+def test_the_window_says_that_the_model_died_keeps_the_question_and_answers_next_time(
+    start, toy, short_chat, monkeypatch
+):
+    write_as_usual, others = Calls.write, set(psutil.Process().children())
+
+    def write_and_die(self, prompt, *arguments, **options):
+        if prompt.purpose == "answer":
+            [child] = set(psutil.Process().children()) - others
+            child.suspend()
+            Timer(0.1, child.kill).start()
+        return write_as_usual(self, prompt, *arguments, **options)
+
+    user = start(model=toy)
+    user.add(short_chat)
+    with monkeypatch.context() as patch:
+        patch.setattr(Calls, "write", write_and_die)
+        user.ask(QUESTION, 120)
+    assert "The model stopped unexpectedly" in text_of(user.turn)
+    assert user.window.chat.composer.question == QUESTION
+
+    user.keys("Return")
+    user.settle(120)
+    assert [turn.answer.evidence[0].record_id for turn in user.window.chat.transcript.turns] == [1]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGKILL")
+def test_no_child_outlives_a_window_that_is_killed_in_mid_read(toy, short_chat):
+    program = [sys.executable, "-m", "promises.at_the_window", "die_in_mid_read", short_chat]
+    environment = os.environ | WITH_THE_TESTS | {"QERA_MODEL_PATH": str(toy.parent)}
+    window = subprocess.run(program, env=environment, stdout=subprocess.PIPE)
+    children = list(map(int, window.stdout.split()))
+    assert (window.returncode, len(children)) == (-signal.SIGKILL, 1)
+    with suppress(psutil.NoSuchProcess):
+        assert comes_true(lambda: has_ended(psutil.Process(children[0])))
+
+
+def test_several_processes_start_import_ask_and_erase_in_one_new_library(home):
+    def work(number):
+        with Assistant(model=Scripted({"answer": "It is there [1]."})) as assistant:
+            for name in ("kept", "erased"):
+                numbers = range(at := 1000 * number + 500 * (name == "kept"), at + 50)
+                report = assistant.import_text(chat([f"Ana{number}", "Bo"], name, numbers), f"{name}{number}")
+                source = report.imported[0].source.id
+                assistant.ask(f"{name}?", scope=Scope((source,)))
+            assistant.remove_source(source)
+
+    assert [each.wait() for each in [forked(work, number) for number in range(4)]] == [0] * 4
+    sources, conversations = contents(home)
+    assert {name: len(texts) for name, texts in sources.items()} == {f"kept{number}": 50 for number in range(4)}
+    assert conversations == [("kept?", 1)] * 4
+
+
+@pytest.mark.parametrize("problem", ["newer", "damaged"])
+def test_a_library_that_is_refused_keeps_its_bytes_and_its_unfinished_journal(home, problem):
+    path = home / "library.db"
+    Library(path).close()
+
+    def leave_a_journal():
+        db = Library(path).db
+        db.execute("INSERT INTO _sqlite_migrations (migration_set, name) VALUES ('qera', 'from_the_future')")
+        if problem == "damaged":
+            db.execute("PRAGMA writable_schema = ON")
+            db.execute("UPDATE sqlite_master SET sql = 'CREATE ruin' WHERE name = 'records'")
+        os._exit(0)
+
+    assert forked(leave_a_journal).wait() == 0
+    before = {file: file.read_bytes() for file in (path, home / "library.db-wal")}
+    with pytest.raises(LibraryError, match=problem), closing(Assistant()):
+        pass
+    assert {file: file.read_bytes() for file in before} == before
