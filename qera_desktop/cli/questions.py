@@ -23,6 +23,7 @@ from qera_desktop.cli.options import (
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import NoModel, QeraError
+from qera_desktop.folders import scratch_folder
 from qera_desktop.phrases import counted
 
 if TYPE_CHECKING:
@@ -72,8 +73,6 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
 
     Fetches the try-out model if there is no other. Your own library is not touched.
     """
-    from tempfile import TemporaryDirectory
-
     from msgspec.structs import replace
 
     shelf = users_shelf()
@@ -84,10 +83,7 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
             raise
         remark("Fetching tiny, a try-out model, since none is installed. Only this download uses the network.")
         path = fetch(shelf, "tiny")
-    with (
-        TemporaryDirectory(prefix="demo-", dir=shelf.folder.parent) as scratch,
-        qera_desktop.Assistant(scratch, path) as assistant,
-    ):
+    with scratch_folder(shelf.folder.parent) as scratch, qera_desktop.Assistant(scratch, path) as assistant:
         report = assistant.import_paths(example.PATHS)
         if not as_json:
             names = " and ".join(f'"{imported.source.name}"' for imported in report.imported)
