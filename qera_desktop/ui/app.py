@@ -64,6 +64,7 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
         reason = f"{error.filename or home} cannot be used: {error.strerror}. Check it, or set QERA_HOME to a folder."
     appearance().use("system", 100)
     owner, loop = QWidget(), QEventLoop()
+    appearance().dress(owner)
     dialog = Dialog(owner, "QERA Desktop cannot start", Text(reason))
     if home.is_dir():
         dialog.add_aside(button("Show the folder", lambda: show_folder(home), "link"))

@@ -6,7 +6,7 @@ from string import Template
 from msgspec.structs import asdict
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from qera_desktop.ui.theme import DARK, FOLDER, LIGHT, READING, SMALL, Colors, colors, scaled
 
@@ -19,6 +19,7 @@ class Appearance(QObject):
     changed = Signal()
     zoomed = Signal()
     """Whatever was measured in lines of text should be measured again."""
+    _restyled = Signal(str)
 
     def __init__(self, app: QApplication) -> None:
         super().__init__(app)
@@ -27,6 +28,7 @@ class Appearance(QObject):
         self._desktops = colors()
         self._theme, self._zoom = "system", 100
         self._applied: tuple[Colors, int] | None = None
+        self._sheet = ""
         app.setStyle("Fusion")
         app.styleHints().colorSchemeChanged.connect(self._apply)
 
@@ -37,14 +39,20 @@ class Appearance(QObject):
             self._app.styleHints().setColorScheme(_SCHEMES.get(theme, Qt.ColorScheme.Unknown))
         self._apply(self._app.styleHints().colorScheme())
 
+    def dress(self, window: QWidget) -> None:
+        """Styles a window with its dialogs and menus, from now on.
+
+        Qt takes twice as long to change the whole application's style sheet as to change a window's.
+        """
+        window.setStyleSheet(self._sheet)
+        self._restyled.connect(window.setStyleSheet)
+
     def _apply(self, scheme: Qt.ColorScheme) -> None:
         theme = _COLORS.get(_SCHEMES.get(self._theme, scheme), self._desktops)
         before, self._applied = self._applied, (theme, self._zoom)
         if before == self._applied:
             return
         zoomed = self._zoom != (before[1] if before else 100)
-        # Qt takes several times as long to replace one style sheet by another.
-        self._app.setStyleSheet("")
         if zoomed:
             self._app.setFont(scaled(self._font, self._zoom / 100, self._font.weight()))
         self._app.setPalette(_palette(theme))
@@ -52,7 +60,8 @@ class Appearance(QObject):
         sizes = {name: f"{size * factor:.1f}pt" for name, factor in _SIZES.items()}
         sizes["bar"] = f"{2 * QFontMetrics(self._app.font()).height() + 15}px"
         sheet = Template((FOLDER / "style.qss").read_text(encoding="utf-8"))
-        self._app.setStyleSheet(sheet.substitute(asdict(theme), icons=(FOLDER / "icons").as_posix(), **sizes))
+        self._sheet = sheet.substitute(asdict(theme), icons=(FOLDER / "icons").as_posix(), **sizes)
+        self._restyled.emit(self._sheet)
         self.changed.emit()
         if zoomed:
             self.zoomed.emit()

@@ -66,6 +66,11 @@ class Dialog(QDialog):
         width = max(min(_WIDTH * line, room.width()), buttons.width())
         height = self._body.totalHeightForWidth(width) + buttons.height() + 4
         self.resize(width, min(height, _TALLEST * line, room.height()))
+        if self.isVisible():
+            # Larger text must not push the buttons off the screen.
+            screen, outline = self.screen().availableGeometry(), self.frameGeometry()
+            overhang = outline.bottomRight() - screen.bottomRight()
+            self.move(outline.x() - max(0, overhang.x()), outline.y() - max(0, overhang.y()))
 
 
 def tell(parent: QWidget, heading: str, message: str) -> Dialog:

@@ -68,7 +68,7 @@ class DropWindow(QMainWindow):
 
     def _show_hint(self) -> None:
         self._drop_hint()
-        kinds = Line("Files, folders, zips, text or a GGUF model", "muted")
+        kinds = Line("Files, folders, zips, text or a model file", "muted")
         lines = (row(None, each, None) for each in (picture("drop", 48), Line("Drop to import", "huge"), kinds))
         self._hint = hint = frame(column(None, *lines, None), "drop")
         hint.setParent(self)

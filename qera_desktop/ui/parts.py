@@ -135,6 +135,7 @@ class Heading(QWidget):
         for each in beside:
             each.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(column(strip))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def show_title(self, title: str, detail: str) -> None:
         self._title.setText(title)

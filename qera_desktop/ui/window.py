@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 from qera_desktop import example
 from qera_desktop.assistant import Assistant
 from qera_desktop.records import Scope
+from qera_desktop.ui.appearance import appearance
 from qera_desktop.ui.chat.page import ChatPage
 from qera_desktop.ui.columns import Columns
 from qera_desktop.ui.dialogs import tell
@@ -61,6 +62,7 @@ class Window(DropWindow):
         """The user is in a source or the search for its own sake, so the answer's panel makes room."""
         self.work = work = Work(self, assistant.home)
         self.preferences, self.stock = Preferences(assistant, work), Stock(assistant, work)
+        appearance().dress(self)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
         self.downloading, self.indexing = Downloading(self.stock), Indexing(assistant, work)
@@ -75,7 +77,6 @@ class Window(DropWindow):
         self.chat.setFocus()
         for part in (self.sources, self.conversations, self.stock):
             part.refresh()
-        self.indexing.start()
 
     @cached_property
     def panel(self) -> "Panel":
@@ -256,6 +257,8 @@ class Window(DropWindow):
             self.sources.set_scope(self._memory.scope(self.sources.all, saved))
         # Merely opening the window loads no model.
         self.chat.reading_ahead.stop()
+        # Only now, because loading the search would slow the first screen.
+        self.indexing.start()
 
     def _page_shown(self, page: QWidget) -> None:
         if self._has("reader"):

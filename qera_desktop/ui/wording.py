@@ -2,10 +2,13 @@
 
 from calendar import monthrange
 from datetime import date, datetime
+from typing import TYPE_CHECKING
 
-from qera_desktop.library.browsing import Period
 from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import Scope, Source
+
+if TYPE_CHECKING:
+    from qera_desktop.library.browsing import Period
 
 _NOUNS = {"chat": "message", "table": "row", "notes": "paragraph"}
 
@@ -44,7 +47,7 @@ def duration(seconds: int) -> str:
     return f"{'-' * (seconds < 0)}{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
-def about_period(period: Period) -> str:
+def about_period(period: "Period") -> str:
     start, end = period.start, period.end
     if not period.is_whole_days:
         return f"{day(start)}, {start:%H:%M}–{end:%H:%M}"
@@ -63,8 +66,9 @@ def about_source(source: Source) -> str:
 def about_scope(scope: Scope, ticked: list[Source]) -> str:
     if not ticked:
         return "No source is ticked"
-    what = ticked[0].name if len(ticked) == 1 else counted(len(ticked), "source")
-    return dotted(f"Asking {what}", about_threads(scope.threads), span(scope.start, scope.end))
+    # A chat is often named for a person, and "Asking Ana" would seem to send her the question.
+    what = f"About “{ticked[0].name}”" if len(ticked) == 1 else f"Asking {counted(len(ticked), 'source')}"
+    return dotted(what, about_threads(scope.threads), span(scope.start, scope.end))
 
 
 def about_threads(threads: tuple[str, ...] | None) -> str:

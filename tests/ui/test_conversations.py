@@ -144,7 +144,7 @@ def test_a_long_conversation_opens_at_a_turn_and_takes_the_next_question_at_its_
     user.settle()
     assert user.turn.answer.question == "Question 3?"
     user.press("Show later questions")
-    assert questions(user) == [f"Question {number}?" for number in range(3, 27)]
+    assert questions(user) == [f"Question {number}?" for number in range(3, 19)]
     pipeline.feed(plain("Next?", "Yes."))
     user.ask("Next?")
     assert questions(user)[-2:] == ["Question 39?", "Next?"]

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from datetime import date
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QFileDialog, QMenu
 from ui.answers import QUESTION, distances, plain
@@ -13,6 +14,7 @@ from qera_desktop.pipeline.results import Coverage
 from qera_desktop.records import Scope
 from qera_desktop.settings import Settings, read_settings
 from qera_desktop.ui.direction import kept_apart
+from qera_desktop.ui.parts import Heading
 from qera_desktop.ui.theme import DARK, LIGHT, colors
 
 
@@ -194,3 +196,29 @@ def test_a_memory_that_is_damaged_or_outdated_is_forgotten(answered, start, mode
 
 def test_a_right_to_left_name_keeps_to_its_part_of_a_line():
     assert kept_apart("דנה · 3 Mar 🎉") == "\u2068דנה\u2069 · 3 Mar 🎉"
+
+
+@pytest.mark.parametrize("page", ["models", "people"])
+def test_a_pages_heading_stands_at_its_top(user, page):
+    choose(user, page.capitalize())
+    [heading] = shown(getattr(user.window, page), Heading)
+    assert (heading.y(), heading.height()) == (0, heading.sizeHint().height())
+
+
+def test_a_window_whose_looks_were_changed_is_drawn_like_one_that_opened_with_them(answered, start, model_file):
+    def drawn(user):
+        user.settle()
+        user.window.sidebar.box.setFocus()
+        user.qtbot.wait(50)
+        return [part.grab().toImage() for part in (user.turn, user.quote(2), user.window.chat.composer)]
+
+    answered.window.preferences.change(theme="dark", zoom=125)
+    changed = drawn(answered)
+    assert drawn(start(model=model_file)) == changed
+
+
+def test_a_dialog_stays_on_the_screen_when_the_text_grows(user):
+    user.keys("Ctrl+,")
+    user.window.preferences.change(zoom=200)
+    user.settle()
+    assert user.window.screen().availableGeometry().contains(user.dialog().frameGeometry())

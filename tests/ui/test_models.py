@@ -2,7 +2,8 @@ import pytest
 from model_files import look_in, pretend_computer, write_model, write_ollama_model
 from model_hub import CATALOG, HALF, serving
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog
-from ui.driving import shown, text_of
+from ui.answers import plain
+from ui.driving import files, shown, text_of
 
 from qera_desktop.engine.shelf import Shelf
 
@@ -211,3 +212,15 @@ def test_a_question_without_a_model_leads_to_the_models(user, cabin_chat):
     user.press("Choose a model")
     assert user.window.models.isVisible()
     assert user.window.chat.composer.question == "Who?"
+
+
+def test_a_question_that_comes_before_the_model_is_asked_when_the_download_ends(downloading, hub, cabin_chat, request):
+    user = downloading
+    user.drop(files(cabin_chat))
+    user.wait(lambda: user.window.sources.all)
+    user.send("Who?")
+    user.wait(lambda: "asked as soon as one is ready" in text_of(user.turn))
+    request.getfixturevalue("pipeline").feed(plain("Who?", "Maya."))
+    hub.released.set()
+    user.wait(lambda: "Maya." in text_of(user.window.chat))
+    assert (len(user.window.chat.transcript.turns), user.window.chat.composer.question) == (1, "")

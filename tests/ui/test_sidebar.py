@@ -46,7 +46,8 @@ def test_a_long_conversation_opens_with_its_last_turns_and_can_show_the_rest(
     user.wait(lambda: not user.turn.visibleRegion().isEmpty())
     turns = user.window.chat.transcript.turns
     assert (user.turn.answer.answer, len(turns) < 20) == ("Answer 19.", True)
-    user.press("Show earlier questions")
+    for _ in range(2):
+        user.press("Show earlier questions")
     assert [turn.answer.answer for turn in turns] == [f"Answer {number}." for number in range(20)]
 
 

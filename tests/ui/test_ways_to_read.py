@@ -137,3 +137,13 @@ def test_the_real_pipeline_goes_from_a_search_to_everything_across_a_stop_and_a_
     user.settle()
     assert "Read all 1,200 messages" in text_of(user.turn)
     assert not any("filler100 " in each.messages[0].text for each in user.assistant.model.asked("findings.more"))
+
+
+def test_a_summary_that_may_end_early_does_not_claim_to_read_everything(user, pipeline, cabin_chat):
+    user.add(cabin_chat)
+    user.send("Summarise this chat")
+    pipeline.feed(Progress("read", 1, 100, 240, "everything"))
+    user.wait(lambda: "Reading piece by piece · about 4 minutes left" in text_of(user.turn))
+    pipeline.feed(Progress("read", 2, 100, 230, "everything"))
+    user.wait(lambda: "2%" in text_of(user.turn))
+    assert "everything" not in text_of(user.turn)

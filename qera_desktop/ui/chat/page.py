@@ -1,8 +1,11 @@
 """The conversation on screen, and the one question that may be under way."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer, Signal
@@ -17,14 +20,15 @@ from qera_desktop.ui.chat.composer import Composer
 from qera_desktop.ui.chat.exporting import Exporting
 from qera_desktop.ui.chat.reading_ahead import ReadingAhead
 from qera_desktop.ui.chat.transcript import READING_WIDTH, Saved, Transcript
-from qera_desktop.ui.chat.turn import Turn
-from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.chat.welcome import Welcome
 from qera_desktop.ui.dialogs import tell
 from qera_desktop.ui.layouts import centered, column, discard
 from qera_desktop.ui.models.stock import Stock
 from qera_desktop.ui.sidebar.sources import Sources
 from qera_desktop.ui.work import Job, Work
+
+if TYPE_CHECKING:
+    from qera_desktop.ui.chat.turn import Turn
 
 UNSAVED = 0
 """Stands for the id of a conversation whose first answer has not come yet."""
@@ -40,6 +44,7 @@ class Pending:
     asking: Asking
     left: bool = False
     """The user has been to another conversation since asking."""
+    lacks_model: bool = False
 
 
 class ChatPage(QWidget):
@@ -67,6 +72,7 @@ class ChatPage(QWidget):
         below = centered(column(self.composer, margins=(16, 4, 16, 14)), READING_WIDTH)
         self.setLayout(layout := column(self._pages, below, spacing=0))
         layout.setStretch(0, 1)
+        stock.switched.connect(self._ask_what_waited)
         self.composer.asked.connect(self.ask)
         self.composer.stopped.connect(self.stop)
         self.composer.typing_began.connect(self.reading_ahead.typing_began)
@@ -184,6 +190,8 @@ class ChatPage(QWidget):
         self._start(replace(asking, origin=origin if turns else None))
 
     def _start(self, asking: Asking) -> None:
+        from qera_desktop.ui.chat.under_way import UnderWay
+
         self.composer.setFocus()
         self._drop_pending()
         if asking.scope != self._sources.scope:
@@ -238,7 +246,8 @@ class ChatPage(QWidget):
         asking = pending.asking
         remedies: dict[str, Callable[[], object]] = {}
         if isinstance(error, NoModel):
-            error = NoModel("A question needs a model, and none is installed yet.")
+            pending.lacks_model = True
+            error = NoModel("This question needs a model. Leave it here, and it is asked as soon as one is ready.")
             remedies["Choose a model"] = self.model_wanted.emit
         if asking.way == "everything":
             remedies["Go on reading"] = partial(self._start, asking)
@@ -252,6 +261,12 @@ class ChatPage(QWidget):
         self._show_state()
         if asking.origin:
             self.saved.emit()  # The list may have caught sight of the copy.
+
+    def _ask_what_waited(self) -> None:
+        """A new user may well ask while the first model is still downloading."""
+        pending = self.pending
+        if pending and pending.lacks_model and pending.conversation == self.conversation:
+            self.ask(pending.asking.question)
 
     def _offer_exports(self, turn: Turn, point: QPoint) -> None:
         menu = QMenu(self)

@@ -1,23 +1,28 @@
 """A conversation's turns, one of which is selected. Only a stretch of a long conversation is laid out."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from qera_desktop.pipeline.results import Answer
 from qera_desktop.records import Scope
-from qera_desktop.ui.chat.turn import Turn
-from qera_desktop.ui.chat.under_way import UnderWay
 from qera_desktop.ui.keyboard import tab_through
 from qera_desktop.ui.layouts import centered, column, discard, row, scrolling
 from qera_desktop.ui.parts import button
 
+if TYPE_CHECKING:
+    from qera_desktop.ui.chat.turn import Turn
+    from qera_desktop.ui.chat.under_way import UnderWay
+
 READING_WIDTH = 46
-AT_ONCE = 12
+AT_ONCE = 8
 """A long conversation opens with this many turns, and shows more on request."""
-_MOST = 2 * AT_ONCE
-"""As questions are added, the oldest turns are put away down to this many."""
+_MOST = 12
+"""As questions are added, the oldest turns are put away down to this many. Each one slows a change of theme."""
 
 Saved = tuple[Answer, Scope]
 
@@ -81,6 +86,8 @@ class Transcript(QWidget):
             self.select(self.turns[-1])
 
     def make_turn(self, answer: Answer, scope: Scope, under_way: UnderWay | None = None) -> Turn:
+        from qera_desktop.ui.chat.turn import Turn
+
         turn = Turn(answer, scope, under_way)
         turn.chosen.connect(lambda: self.select(turn))
         turn.ended.connect(self._arrange)

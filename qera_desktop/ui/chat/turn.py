@@ -161,7 +161,7 @@ class _Offer(QWidget):
         self._button = button(
             f"{'Go on reading' if begun else 'Read everything'} ({about_as_long_as(seconds)})", pressed
         )
-        self._about = "Goes on from where it stopped." if begun else "Answers again from all of it, and can be stopped."
+        self._about = f"Reads {'the rest' if begun else 'all of it'} and answers again. You can stop at any time."
         self._note = Text(self._about, "small")
         self.setLayout(column(row(self._button, None), self._note, spacing=4, margins=(24, 0, 0, 4)))
 

@@ -21,7 +21,7 @@ class UnderWay(QWidget):
 
     def __init__(self, thorough: bool) -> None:
         super().__init__()
-        self._thorough = thorough
+        self._thorough = self._shows_findings = thorough
         self._activity, self._findings = Activity(), column()
         self._found: Sequence[Evidence] = ()
         search = button("Answer from a search instead", self.search_wanted.emit)
@@ -38,7 +38,9 @@ class UnderWay(QWidget):
 
     def show_progress(self, progress: Progress) -> None:
         left, everything = progress.seconds_left, progress.way == "everything"
-        what = "Reading everything" if everything else STAGES[progress.stage]
+        # Unless all of it was asked for, a summary reads only as far as the time allows.
+        in_pieces = "Reading everything" if self._thorough else "Reading piece by piece"
+        what = in_pieces if everything else STAGES[progress.stage]
         self._activity.report(
             dotted(what, f"{about_as_long_as(left)} left" if left else ""), progress.done, progress.total
         )
@@ -46,11 +48,11 @@ class UnderWay(QWidget):
         offered = not self._search.isHidden() or (left or 0) >= _LONG_WAIT
         self._search.setVisible(progress.way == "whole" and offered)
         self._stoppable.setVisible(everything)
-        self._thorough |= everything
+        self._shows_findings |= everything
 
     def show_findings(self, evidence: Sequence[Evidence]) -> None:
         """The latest few. The panel has them all."""
-        found = evidence if self._thorough else ()
+        found = evidence if self._shows_findings else ()
         if found != self._found:
             self._found = found
             heading = Text(f"Found so far: {counted(len(found), 'quote')}", "label")

@@ -51,4 +51,4 @@ def evidence_cards(answer: Answer, opened: Callable[[Evidence], object]) -> Iter
 
 
 def _incomplete() -> QWidget:
-    return frame(beside("warning", Text(wording.INCOMPLETE, "note")))
+    return frame(column(beside("warning", Text(wording.INCOMPLETE, "note")), margins=(4, 0, 4, 0)))

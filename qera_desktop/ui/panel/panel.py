@@ -50,7 +50,7 @@ class Panel(QFrame):
             self._scroll.verticalScrollBar().setValue(0)
             self._evidence.rewind()
 
-        waiting = "Not there yet." if running else ""
+        waiting = "Still to come." if running else ""
         self._requirements.fill(
             met_share(answer), requirement_cards(answer), waiting or "No requirements were drawn up."
         )
