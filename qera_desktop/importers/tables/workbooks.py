@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, time, timedelta
 from functools import partial
 from math import isfinite
@@ -58,12 +58,16 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
 
 
 def _rows(sheet: "CalamineSheet", file: File) -> Iterator[Row]:
-    rows = sheet.iter_rows(preserve_errors=True)
-    for number, values in enumerate(rows, 1):
-        if number % 1000 == 0:
-            # The file has been read already, so nothing else would notice a Stop.
-            file.reached(0)
-        yield f"row {number}", list(map(_as_cell, values)) if values.count("") < len(values) else []
+    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    number = 0
+    try:
+        for number, values in enumerate(rows, 1):
+            if number % 1000 == 0:
+                # The file has been read already, so nothing else would notice a Stop.
+                file.reached(0)
+            yield f"row {number}", list(map(_as_cell, values)) if values.count("") < len(values) else []
+    except OverflowError as error:
+        raise QeraError(f"Row {number + 1} has a number too large for its format as a time. Reformat it.") from error
 
 
 def _as_cell(value: object) -> str:

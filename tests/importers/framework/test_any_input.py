@@ -121,6 +121,7 @@ FOUND_BY_FUZZING = {
     "half in a name.json": '[{"time": "2025-01-13", "sender": "A\\ud83d", "text": "hi", "b\\ud83d": "x"}]',
     "half.json": '{"id": "\\ud83d", "messages": [{"type": "message", "date": "2025-01-13", "from": "\\ud83d"}]}',
     "first moment.json": '[{"ts": "0001-01-01T00:00:00+01:00", "ms_played": 1}]',
+    "aeons.xlsx": workbook({"a": [["Time"], [("duration", 10**10)], [("date", -(10**10))]]}),
     "not a number.xlsx": workbook({"a": [["Cost"], [float("nan")], [float("inf")]]}),
 }
 
