@@ -62,13 +62,15 @@ def verdict(answer: Answer) -> tuple[Status, str]:
             "Quick answer, not checked" if answer.mode == "draft" else "Not checked", not_found
         )
     clean = not answer.unsupported and all(each.status == "met" for each in answer.requirements)
-    return "met" if clean else "partly", dotted("Checked", met_share(answer, "requirement"), not_found)
+    checked = "Partly checked" if any(each.status == "not_checked" for each in answer.requirements) else "Checked"
+    return "met" if clean else "partly", dotted(checked, met_share(answer, "requirement"), not_found)
 
 
 def cautions(answer: Answer) -> list[str]:
     """What must be seen wherever the answer is."""
     phrases = ", ".join(f"“{phrase}”" for phrase in answer.unsupported)
-    return [f"Not found in the sources, so do not rely on it: {phrases}"] * bool(phrases) + list(answer.notices)
+    where = "the sources" if answer.coverage.seconds_for_the_rest is None else "what was read"
+    return [f"Not found in {where}, so do not rely on it: {phrases}"] * bool(phrases) + list(answer.notices)
 
 
 def requirement_status(requirement: Requirement) -> str:

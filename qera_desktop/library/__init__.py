@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from qera_desktop.errors import QeraError
 from qera_desktop.library import counts
 from qera_desktop.library.erasure import erase, finish_erasures
-from qera_desktop.library.indexing import index_the_rest
 from qera_desktop.library.sql import RECORD_COLUMNS, in_user_zone, scope_sql, to_record
 from qera_desktop.library.storage import LibraryError, Storage
+from qera_desktop.library.upkeep import index_the_rest
 from qera_desktop.records import Column, Record, Scope, Source
 
 __all__ = ["Library", "LibraryError"]
@@ -87,6 +87,11 @@ class Library(Storage):
         """Each sender's number of records, notices aside, most first."""
         with self.reading() as db:
             return counts.people(db, scope)
+
+    def sources_with_threads(self) -> set[int]:
+        with self.reading() as db:
+            query = "SELECT source FROM counts WHERE facet = 'thread' GROUP BY source HAVING count(*) > 1"
+            return {source for (source,) in db.execute(query)}
 
     def threads(self, scope: Scope = _EVERYTHING) -> dict[str, int]:
         with self.reading() as db:

@@ -54,11 +54,6 @@ def people_in(library: Library, scope: Scope) -> dict[str, int]:
     return dict(counts.most_common())
 
 
-def sources_with_threads(library: Library) -> set[int]:
-    query = sql("SELECT source FROM counts WHERE facet = 'thread' GROUP BY source HAVING count(*) > 1")
-    return {source for (source,) in scan(library, query, None)}
-
-
 def ranges(library: Library, source: Source, stop: Event | None = None) -> dict[str, tuple[float, float]]:
     """The lowest and highest value of each column of numbers or durations in one unit. This reads every row."""
     columns = source.columns[:MOST_COLUMNS]

@@ -12,7 +12,6 @@ from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.erasure import erase_conversation
 from qera_desktop.library.people import lending_names
-from qera_desktop.library.spelling import fold
 from qera_desktop.records import Scope
 
 _TITLE_LENGTH = 80
@@ -55,6 +54,8 @@ class Conversations:
 
     def search(self, text: str) -> list[Match]:
         """The conversations whose title, questions and answers hold every word, whatever its case and accents."""
+        from qera_desktop.library.spelling import fold
+
         words, matches = fold(text).split(), []
         for each in self.all() if words or not text.strip() else ():
             title = fold(each.title)
@@ -157,6 +158,8 @@ def _now() -> str:
 
 
 def _around(text: str, plain_position: int) -> str:
+    from qera_desktop.library.spelling import fold
+
     # Folding changes a text's length, so the place is sought in the text as it was written.
     at = bisect_left(range(len(text)), plain_position, key=lambda end: len(fold(text[:end])))
     start = text.find(" ", at - _LEAD, at) + 1 or at if at > _LEAD else 0

@@ -1,9 +1,9 @@
 """Removing a source or a conversation so that none of its text stays in the library's files."""
 
 from qera_desktop.folders import clear_scratch
-from qera_desktop.library.indexing import drop_index
 from qera_desktop.library.people import forget_senders
 from qera_desktop.library.storage import LibraryError, Storage
+from qera_desktop.library.upkeep import drop_index
 
 _CONVERSATION_TABLES = ("conversations", "answers", "conversation_sources")
 _NO_SOURCE = 0

@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import zip_longest
-from threading import Event
 from typing import Any
 
 import msgspec
@@ -18,7 +17,7 @@ from sqlite_utils import Database
 from qera_desktop.library.lexicon import Lexicon
 from qera_desktop.library.outline import COLUMNS, Draft
 from qera_desktop.library.staging import Numbers, as_json
-from qera_desktop.library.storage import Storage
+from qera_desktop.library.upkeep import drop_index
 from qera_desktop.library.word_index import OFFSET_BITS
 
 # A part of the index is sorted in memory and written as one row a word. A batch is what is read at once.
@@ -45,24 +44,6 @@ def index_source(db: Database, source: int) -> None:
     [(outline,)] = db.execute("SELECT id FROM outlines WHERE source = ?", [source])
     with db.conn.blobopen("outlines", "entries", outline) as blob:
         blob.write(entries.view(np.uint8).data)
-
-
-def drop_index(db: Database, source: int) -> None:
-    db.execute("DELETE FROM words WHERE rowid IN (SELECT rowid FROM words WHERE source = ?)", [source])
-    db.execute("DELETE FROM outlines WHERE source = ?", [source])
-
-
-def unindexed(storage: Storage) -> dict[int, int]:
-    """The sources that a migration has left without an index, with their numbers of records."""
-    with storage.reading() as db:
-        return dict(db.execute("SELECT id, records FROM sources WHERE id NOT IN (SELECT source FROM outlines)"))
-
-
-def index_the_rest(storage: Storage, stop: Event | None = None) -> None:
-    for source in unindexed(storage):
-        with storage.writing(stop) as db:
-            if source in unindexed(storage):
-                index_source(db, source)
 
 
 def _in_slot_order(db: Database, source: int) -> tuple[Numbers, Numbers]:

@@ -69,6 +69,12 @@ def alike(db: Database, staged: Staged, sources: list[Source]) -> tuple[list[Sou
     ]
     if new.identity and (known := [source for source in sources if identities[source.id] == new.identity]):
         return known, True
+    if new.shape == "notes" and sources:
+        # Notes have no times to rule them out by, and a folder may hold thousands.
+        query = """SELECT DISTINCT source FROM main.records WHERE source IN (SELECT value FROM json_each(?))
+                    AND text IN (SELECT text FROM stage.records)"""
+        sharing = {id for (id,) in db.execute(query, [msgspec.json.encode([source.id for source in sources]).decode()])}
+        sources = [source for source in sources if source.id in sharing]
     return [
         source
         for source in sources

@@ -21,7 +21,8 @@ def to_datetime(time: int | None, absolute: int) -> datetime | None:
     """A stored time: in the user's zone if it is absolute, else as it was written."""
     if time is None:
         return None
-    since = time * _MICROSECOND
+    # Midnight of the year 1 in a zone east of Greenwich, a common "no date", lies before the calendar's start.
+    since = min(max(time * _MICROSECOND, datetime.min - _EPOCH), datetime.max - _EPOCH)
     return in_user_zone(_UTC_EPOCH + since) if absolute else _EPOCH + since
 
 

@@ -10,9 +10,9 @@ from sqlite_utils import Database
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.library import Library
-from qera_desktop.library.indexing import index_the_rest, unindexed
 from qera_desktop.library.people import who_is_who
 from qera_desktop.library.staging import Numbers
+from qera_desktop.library.upkeep import index_the_rest, unindexed
 from qera_desktop.library.vectors import Vectors, has_vectors
 from qera_desktop.library.word_index import WordIndex, editions
 from qera_desktop.records import People, Record, Scope

@@ -1,9 +1,11 @@
 """Starts the window, and ends its background work when it closes."""
 
 import gc
+import locale
 import os
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,6 +28,8 @@ def run(paths: list[Path]) -> int:
     # Starting up makes many objects and no garbage.
     gc.disable()
     app = QApplication(sys.argv[:1])
+    # Qt has taken on the system's locale, which would put its month names into English prompts and labels.
+    locale.setlocale(locale.LC_TIME, "C")
     app.setApplicationName("QERA Desktop")
     app.setDesktopFileName("qera")
     app.setWindowIcon(icon("app"))
@@ -46,12 +50,24 @@ def open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
             private_folder(handover.home)
             if not handover.claim(paths):
                 return None
+            _load_sqlite_utils()
             from qera_desktop.assistant import Assistant
 
             return Assistant(handover.home)
         except (QeraError, OSError) as error:
             if not _wants_another_try(error, handover.home):
                 raise
+
+
+def _load_sqlite_utils() -> None:
+    """Left alone, it loads NumPy and pandas for `Table.insert` and `Table.create`, which never get their values."""
+    hidden = {"numpy", "pandas"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import_module("sqlite_utils")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:

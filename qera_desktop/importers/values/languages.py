@@ -99,7 +99,16 @@ def system_locale(category: str) -> Locale:
         import ctypes
 
         name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultLCID())
-    return _named_locale(name)
+    return _named_locale(name or (_locale_of_macos() if sys.platform == "darwin" else None))
+
+
+@cache
+def _locale_of_macos() -> str:
+    """An app that is started from Finder has no LANG."""
+    import subprocess
+
+    asked = subprocess.run(["/usr/bin/defaults", "read", "-g", "AppleLocale"], capture_output=True, text=True)
+    return asked.stdout.strip().partition("@")[0]
 
 
 @cache

@@ -99,8 +99,11 @@ class Gathering:
 
     def _is_the_subject(self, records: Sequence[Record]) -> bool:
         """Whether a talk holds one of the best matches, and matches far more densely than the rest of the scope."""
-        inside = [self._matches[record.id] ** 2 for record in records if record.id in self._matches]
-        outside = sum(worth**2 for worth in self._matches.values()) - sum(inside)
+        # One message that happens to repeat the question's very words would dwarf all others.
+        bar = min(sorted(self._matches.values())[-3:], default=1)
+        shares = {id: min(1, worth / bar) for id, worth in self._matches.items()}
+        inside = [shares[record.id] ** 2 for record in records if record.id in shares]
+        outside = sum(share**2 for share in shares.values()) - sum(inside)
         total = sum(source.records for source in self._sources.values())
         return max(inside, default=0) >= _STRONG**2 and sum(inside) / len(records) >= _DENSER * outside / total
 

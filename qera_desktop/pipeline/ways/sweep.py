@@ -85,7 +85,9 @@ class Sweep:
         each = _LOOKING * calls.seconds_to_read(self._desk.room.part)
         left = inf if seconds == inf else max(1, seconds // each)
         while not self.finished and left:
-            calls.report(self.state.records, self.total, min(self.seconds_left or 0, each * left), "everything")
+            done, rest = self.state.records, self.seconds_left or each
+            within = done + round((self.total - done) * min(1, each * left / rest))
+            calls.report(done, max(within, done + 1), min(rest, each * left), "everything")
             left -= 1
             self._read_window(look, carried)
             self._save()

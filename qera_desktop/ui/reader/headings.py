@@ -53,7 +53,7 @@ def _cell(value: object, column: Column) -> str:
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, str) and column.type == "date":
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError, OSError):
             time = datetime.fromisoformat(value)
             return moment(time.astimezone() if time.tzinfo else time)
     return "" if value is None else shortened(str(value), 300)

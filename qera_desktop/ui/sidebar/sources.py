@@ -9,7 +9,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from qera_desktop.assistant import Assistant
-from qera_desktop.library.contents import sources_with_threads
 from qera_desktop.library.conversations import Conversation
 from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import Scope, Source
@@ -104,7 +103,7 @@ class Sources(QWidget):
             self._show()
 
         library = self._assistant.library
-        self._work.start("read", self, lambda job: (library.sources(), sources_with_threads(library)), loaded)
+        self._work.start("read", self, lambda job: (library.sources(), library.sources_with_threads()), loaded)
 
     def choose_dates(self) -> None:
         from qera_desktop.ui.days import choose_days

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from qera_desktop.errors import Stopped
 from qera_desktop.library.activity import timeline
 from qera_desktop.library.browsing import Order, Period, Selection, record_at_day, selected_ids, sorted_ids
-from qera_desktop.library.contents import contents_of, ranges, sources_with_threads
+from qera_desktop.library.contents import contents_of, ranges
 from qera_desktop.library.intake import intake
 from qera_desktop.library.people import Roster
 from qera_desktop.library.staging import NewRecord, NewSource
@@ -103,7 +103,7 @@ def test_a_day_is_found_in_a_source_that_goes_thread_by_thread(library):
         ].text
 
     assert [at(1), at(5), at(5, "b"), at(6, "a"), at(6, thread="a"), at(31)] == ["b2", "a5", "b5", "b7", "a9", "a9"]
-    assert sources_with_threads(library) == {source.id}
+    assert library.sources_with_threads() == {source.id}
     assert record_at_day(library, Selection(source.id, person="Nobody"), date(2025, 3, 1)) is None
 
 
