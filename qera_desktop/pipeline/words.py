@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-import snowballstemmer
+import Stemmer
 
 from qera_desktop.pipeline.numbers.phrases import Token, tokenize
 
@@ -20,7 +20,7 @@ QUOTED = re.compile(
 )
 TITLES = frozenset({"mr", "mrs", "ms", "dr", "dra", "prof", "sra", "mme", "mt"})
 
-_STEMMER = snowballstemmer.stemmer("english")
+_STEMMER = Stemmer.Stemmer("english")
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]")
 # Between two characters of one token: B12, A-11, 3.5, 1,000, 16:45, can't.
 _WITHIN_A_TOKEN = re.compile(
