@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
 
-from qera_desktop.library import Library
-from qera_desktop.library.contents import Contents, contents_of
+from qera_desktop.library.contents import Contents
 from qera_desktop.library.people import is_owner
 from qera_desktop.library.tallies.wording import MONTHS
 from qera_desktop.records import Source
@@ -17,12 +16,8 @@ _SHORT_CHAT = 400
 """Up to this many messages, a summary is quick on any machine."""
 
 
-def suggest_questions(library: Library, source: int) -> list[str]:
-    """Each is meant to be asked with that source alone as its scope."""
-    return questions_about(contents_of(library, source))
-
-
 def questions_about(about: Contents) -> list[str]:
+    """Each is meant to be asked with that source alone as its scope."""
     questions = {"chat": _about_chat, "table": _about_table, "notes": _about_notes}[about.source.shape](about)
     return list(islice(questions, _MOST))
 

@@ -312,7 +312,7 @@ class Window(DropWindow):
             self.chat.open(conversation, found_at)
         self.pages.open(self._talk)
 
-    def _source_removed(self, source: int, conversations: list[int]) -> None:
+    def _source_removed(self, conversations: list[int]) -> None:
         self.pages.open(self._talk)
         self.banner.hide()
         for conversation in conversations:

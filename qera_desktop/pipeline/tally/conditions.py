@@ -148,7 +148,7 @@ def _flags(mentions: Sequence[Mention], subject: Subject) -> Iterator[Mention]:
 def _other_words(
     calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, defined: str
 ) -> Iterator[Mention]:
-    for span in left_over(text, mentions, subject):
+    for span in left_over(text, mentions):
         if topics(text[slice(*span)]) & topics(defined):
             continue
         meaning = choose_meaning(calls, text, span, subject, mentions)

@@ -55,7 +55,7 @@ Columns: Date, Sender, Text
 """
 
 
-def left_over(text: str, mentions: Sequence[Mention], subject: Subject) -> Iterator[Span]:
+def left_over(text: str, mentions: Sequence[Mention]) -> Iterator[Span]:
     """Quotations, runs of telling words, and general words one by one."""
     quoted = quotations(text)
     yield from quoted

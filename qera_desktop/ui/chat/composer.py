@@ -96,7 +96,6 @@ class Composer(QFrame):
     stopped = Signal()
     typing_began = Signal()
     """The user has begun a question, or begun to change one that was put in the box."""
-    mode_changed = Signal(str)
 
     def __init__(self, mode: Mode) -> None:
         super().__init__()
@@ -143,7 +142,6 @@ class Composer(QFrame):
             self.mode = mode
             for each, its_button in self._modes.items():
                 its_button.setChecked(each == mode)
-            self.mode_changed.emit(mode)
 
         choice = button(name, choose, "choice")
         choice.setCheckable(True)

@@ -26,8 +26,8 @@ _VISIBLE_ROWS = 5
 class Sources(QWidget):
     changed = Signal()
     """The sources or the scope are different."""
-    removed = Signal(int, list)
-    """A source's id, and the ids of the conversations that went with it."""
+    removed = Signal(list)
+    """The ids of the conversations that went with a source."""
     import_wanted = Signal()
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
@@ -154,7 +154,7 @@ class Sources(QWidget):
         def erased(_: None) -> None:
             self.all.pop(id, None)
             ended()
-            self.removed.emit(id, [each.id for each in conversations])
+            self.removed.emit([each.id for each in conversations])
 
         def failed(error: Exception) -> None:
             ended()
