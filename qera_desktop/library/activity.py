@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from qera_desktop.library import Library
 from qera_desktop.library.browsing import TICK, Period, absolute_time, numbers, scan
-from qera_desktop.library.sql import to_datetime, to_microseconds
-from qera_desktop.library.tallies.conditions import sql
+from qera_desktop.library.sql import sql, to_datetime, to_microseconds
 
 Unit = Literal["hour", "day", "week", "month", "year"]
 

@@ -15,9 +15,8 @@ from msgspec.structs import replace
 
 from qera_desktop.library import Library
 from qera_desktop.library.people import who_is_who
-from qera_desktop.library.sql import field_sql, in_user_zone, to_microseconds
+from qera_desktop.library.sql import Sql, field_sql, in_user_zone, joined, sql, to_microseconds
 from qera_desktop.library.staging import Numbers, as_json
-from qera_desktop.library.tallies.conditions import Sql, joined, sql
 from qera_desktop.records import Column
 
 TICK = timedelta(microseconds=1)
@@ -112,15 +111,10 @@ def numbers(joined_by_commas: str | None) -> Numbers:
     return np.fromstring(joined_by_commas or "", dtype=np.int64, sep=",")
 
 
-def cell(column: str) -> Sql:
-    text, params = field_sql(column)
-    return Sql(text, tuple(params))
-
-
 def _ids(library: Library, where: Sql, order: Order | None, stop: Event | None) -> Numbers:
     value, keys = Sql("NULL"), ""
     if order:
-        value = cell(order.by.name) if isinstance(order.by, Column) else Sql(order.by)
+        value = field_sql(order.by.name) if isinstance(order.by, Column) else Sql(order.by)
         keys = f"{_sort_key(order)} {'DESC' if order.descending else 'ASC'} NULLS LAST, coalesce(value, '') = '',"
     # The offset keeps SQLite from reading the cell out of its JSON anew for each mention.
     rows = "SELECT id, source, position, {0} AS value FROM records WHERE {1}" + " LIMIT -1 OFFSET 0" * bool(order)
@@ -154,7 +148,7 @@ def _condition(library: Library, selection: Selection) -> Sql:
     if selection.period:
         parts.append(_during(selection.period))
     if selection.value:
-        parts.append(sql("CAST({0} AS TEXT) = {1}", cell(selection.value[0]), selection.value[1]))
+        parts.append(sql("CAST({0} AS TEXT) = {1}", field_sql(selection.value[0]), selection.value[1]))
     if selection.person is not None or selection.period:
         parts.append(Sql("kind != 'system'"))
     return joined(" AND ", parts)

@@ -6,9 +6,9 @@ from threading import Event
 from msgspec import Struct
 
 from qera_desktop.library import Library
-from qera_desktop.library.browsing import cell, scan
+from qera_desktop.library.browsing import scan
 from qera_desktop.library.people import who_is_who
-from qera_desktop.library.tallies.conditions import joined, sql
+from qera_desktop.library.sql import field_sql, joined, sql
 from qera_desktop.records import Scope, Source
 
 VALUES_READ = 500
@@ -61,6 +61,6 @@ def ranges(library: Library, source: Source, stop: Event | None = None) -> dict[
     if not names:
         return {}
     # In SQLite's order any text is above every number.
-    ends = [sql("min(iif({0} < '', {0}, NULL)), max(iif({0} < '', {0}, NULL))", cell(name)) for name in names]
+    ends = [sql("min(iif({0} < '', {0}, NULL)), max(iif({0} < '', {0}, NULL))", field_sql(name)) for name in names]
     [row] = scan(library, sql("SELECT {0} FROM records WHERE source = {1}", joined(", ", ends), source.id), stop)
     return {name: (low, high) for name, low, high in zip(names, row[::2], row[1::2], strict=True) if low is not None}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from sqlite_utils import Database
 
-from qera_desktop.library.sql import field_sql, scope_sql
+from qera_desktop.library.sql import Sql, field_sql, scope_sql
 from qera_desktop.records import Column, Scope
 
 KEPT_VALUES = 5000
@@ -67,7 +67,7 @@ def _counts(db: Database, scope: Scope, facet: str, limit: int) -> dict[str, int
 
 
 def _scan(db: Database, scope: Scope, facet: str, limit: int) -> dict[str, int]:
-    value, names = field_sql(facet.removeprefix(_FIELD)) if facet.startswith(_FIELD) else (facet, [])
+    value, names = field_sql(facet.removeprefix(_FIELD)) if facet.startswith(_FIELD) else Sql(facet)
     where, params = scope_sql(scope)
     if facet == "sender":
         where += " AND kind != 'system'"

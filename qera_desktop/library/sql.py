@@ -1,9 +1,10 @@
 """How scopes, times, fields and records are spelled in SQL."""
 
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -15,6 +16,22 @@ _EPOCH = datetime(1970, 1, 1)
 _UTC_EPOCH = _EPOCH.replace(tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _FIELDS = msgspec.json.Decoder(dict[str, Any], float_hook=Decimal)
+
+
+class Sql(NamedTuple):
+    text: str
+    params: tuple[object, ...] = ()
+
+
+def sql(template: str, *parts: object) -> Sql:
+    """Fills each "{0}" with a piece of SQL, or else with a parameter."""
+    pieces = [part if isinstance(part, Sql) else Sql("?", (part,)) for part in parts]
+    used = [pieces[int(index)] for index in re.findall(r"{(\d+)}", template)]
+    return Sql(template.format(*(piece.text for piece in pieces)), tuple(p for piece in used for p in piece.params))
+
+
+def joined(separator: str, parts: list[Sql], empty: str = "0") -> Sql:
+    return Sql(separator.join(part.text for part in parts) or empty, tuple(p for part in parts for p in part.params))
 
 
 def to_datetime(time: int | None, absolute: int) -> datetime | None:
@@ -76,12 +93,12 @@ def scope_sql(scope: Scope) -> tuple[str, list[Any]]:
     return f"({' AND '.join([*conditions, days])})", [*(each for among in chosen.values() for each in among), *edges]
 
 
-def field_sql(name: str) -> tuple[str, list[str]]:
+def field_sql(name: str) -> Sql:
     """An expression for one field of a record."""
     if name.isprintable() and not {'"', "\\"} & set(name):
-        return "json_extract(fields, ?)", [f'$."{name}"']
+        return Sql("json_extract(fields, ?)", (f'$."{name}"',))
     # A JSON path cannot spell such a name.
-    return "(SELECT value FROM json_each(fields) WHERE key = ?)", [name]
+    return Sql("(SELECT value FROM json_each(fields) WHERE key = ?)", (name,))
 
 
 def marks(values: Sequence[object]) -> str:

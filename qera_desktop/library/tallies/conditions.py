@@ -9,13 +9,12 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple
 
 import msgspec
 from sqlite_utils import Database
 
 from qera_desktop.library.likeness import plain
-from qera_desktop.library.sql import days_sql, field_sql, marks
+from qera_desktop.library.sql import Sql, days_sql, field_sql, joined, marks, sql
 from qera_desktop.library.tallies.query import (
     Compares,
     During,
@@ -33,22 +32,6 @@ _COMPARISONS = {"<": "<", "<=": "<=", "=": "=", ">=": ">=", ">": ">"}
 # Thai, kana, Han and Hangul put no space at a word's end.
 _WORD_CHARACTER = r"[^\W_\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 _CELLS = msgspec.json.Decoder(dict[str, msgspec.Raw])
-
-
-class Sql(NamedTuple):
-    text: str
-    params: tuple[object, ...] = ()
-
-
-def sql(template: str, *parts: object) -> Sql:
-    """Fills each "{0}" with a piece of SQL, or else with a parameter."""
-    pieces = [part if isinstance(part, Sql) else Sql("?", (part,)) for part in parts]
-    used = [pieces[int(index)] for index in re.findall(r"{(\d+)}", template)]
-    return Sql(template.format(*(piece.text for piece in pieces)), tuple(p for piece in used for p in piece.params))
-
-
-def joined(separator: str, parts: list[Sql], empty: str = "0") -> Sql:
-    return Sql(separator.join(part.text for part in parts) or empty, tuple(p for part in parts for p in part.params))
 
 
 def _one_of(values: Sequence[object]) -> Sql:
@@ -70,8 +53,7 @@ def column_of(source: Source, name: str) -> Column | None:
 
 
 def cell(source: Source, name: str) -> Sql:
-    text, params = field_sql((column_of(source, name) or Column(name, "text")).name)
-    return Sql(text, tuple(params))
+    return field_sql((column_of(source, name) or Column(name, "text")).name)
 
 
 def is_number(source: Source, name: str) -> Sql:

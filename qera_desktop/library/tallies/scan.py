@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from qera_desktop.library.sql import scope_sql
+from qera_desktop.library.sql import Sql, joined, scope_sql, sql
 from qera_desktop.library.tallies.conditions import (
     LOCAL_DAY,
-    Sql,
     add_functions,
     cell,
     column_of,
@@ -16,8 +15,6 @@ from qera_desktop.library.tallies.conditions import (
     digits,
     fold,
     is_number,
-    joined,
-    sql,
 )
 from qera_desktop.library.tallies.plan import TIME_KEYS, Plan
 from qera_desktop.library.tallies.query import Compares, During, Key, OnWeekday
