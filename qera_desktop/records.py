@@ -1,5 +1,6 @@
 """The vocabulary that every part of the product shares."""
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from typing import Any, Literal
 
@@ -89,3 +90,9 @@ class People(Struct, frozen=True):
     def senders(self, name: str) -> tuple[str, ...]:
         """Every sender that a person writes as."""
         return tuple(dict.fromkeys(sender for sender in (name, *self.names) if self.name(sender) == name))
+
+
+def first_and_last_day(sources: Iterable[Source]) -> tuple[date | None, date | None]:
+    """Both are None where no record has a time."""
+    days = [time.date() for source in sources for time in (source.first, source.last) if time]
+    return min(days, default=None), max(days, default=None)

@@ -17,10 +17,10 @@ from qera_desktop.library import Library
 from qera_desktop.library.people import who_is_who
 from qera_desktop.library.sql import Sql, field_sql, in_user_zone, joined, sql, to_microseconds
 from qera_desktop.library.staging import Numbers, as_json
+from qera_desktop.library.storage import STEPS_BETWEEN_STOP_CHECKS
 from qera_desktop.records import Column
 
 TICK = timedelta(microseconds=1)
-_STEPS_BETWEEN_STOP_CHECKS = 200_000
 
 SortKey = Column | Literal["source", "time", "sender", "text"]
 
@@ -94,7 +94,7 @@ def scan(library: Library, query: Sql, stop: Event | None) -> Sequence[Any]:
     """Runs a query that may go through many records. Raises Stopped soon after `stop` is set."""
     with library.reading() as db:
         db.register_function(_without_case_and_accents, deterministic=True)
-        db.conn.set_progress_handler(stop.is_set if stop else None, _STEPS_BETWEEN_STOP_CHECKS)
+        db.conn.set_progress_handler(stop.is_set if stop else None, STEPS_BETWEEN_STOP_CHECKS)
         try:
             return db.execute(*query).fetchall()
         finally:

@@ -14,9 +14,8 @@ from qera_desktop.library.indexing import index_source
 from qera_desktop.library.merging import Merge
 from qera_desktop.library.sql import to_datetime
 from qera_desktop.library.staging import NO_TIME, NewSource, Numbers, Staged, as_json, open_stage, stage
+from qera_desktop.library.storage import STEPS_BETWEEN_STOP_CHECKS
 from qera_desktop.records import Source
-
-_STEPS_BETWEEN_STOP_CHECKS = 200_000
 
 
 class Stored(Struct, frozen=True):
@@ -46,7 +45,7 @@ class Intake:
         `assumed` says that the reading rests on a guess, which then never overrules what the library holds.
         """
         with self._library.writing(self._stop) as db:
-            db.conn.set_progress_handler(self._stop.is_set, _STEPS_BETWEEN_STOP_CHECKS)
+            db.conn.set_progress_handler(self._stop.is_set, STEPS_BETWEEN_STOP_CHECKS)
             stored = [self._store(db, staged, assumed) for staged in self._staged]
             for source in sorted(self._changed):
                 index_source(db, source)

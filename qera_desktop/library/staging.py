@@ -24,6 +24,7 @@ LONGEST_RECORD = 2_000_000
 NO_TIME = np.iinfo(np.int64).max
 
 Numbers = NDArray[np.int64]
+Order = Literal["file", "time", "thread"]
 Columns = dict[str, Sequence[Any]]
 
 T = TypeVar("T")
@@ -65,7 +66,7 @@ class NewSource(Struct):
     columns: Sequence[Column] = ()
     identity: str | None = None
     """The format's own id for the chat or account. Without one, a later export is known by the records it shares."""
-    order: Literal["file", "time", "thread"] = "file"
+    order: Order = "file"
     """As read; oldest first; or thread by thread, each oldest first."""
     only_cells: bool = False
     """A record's text is its fields as written, so another spelling of them is no change."""

@@ -15,6 +15,8 @@ from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.folders import clear_scratch, close_to_others, private_folder, scratch_folder
 from qera_desktop.library.migrations import migrations
 
+STEPS_BETWEEN_STOP_CHECKS = 200_000
+"""Of SQLite's virtual machine, in a statement that can be stopped."""
 _READER_WAIT_MS = 5000
 
 

@@ -11,7 +11,7 @@ from qera_desktop.library import Library, counts
 from qera_desktop.library.people import is_owner, who_is_who
 from qera_desktop.library.tallies.plan import within_threads
 from qera_desktop.pipeline.numbers import normal_unit
-from qera_desktop.records import Column, People, Scope, Source
+from qera_desktop.records import Column, People, Scope, Source, first_and_last_day
 
 MOST_VALUES = 5_000
 # Such a column numbers its rows, and measures nothing.
@@ -76,7 +76,7 @@ def _subject(
 ) -> Subject:
     scope = replace(scope, sources=tuple(source.id for source in sources))
     columns = {column.name.casefold(): column for source in sources for column in source.columns}.values()
-    days = [time.date() for source in sources for time in (source.first, source.last) if time]
+    first, last = first_and_last_day(sources)
     writers = {s.id: frozenset(map(people.name, senders[s.id])) for s in sources if s.id in senders}
     owners = frozenset(sender for s in sources for sender in senders.get(s.id, ()) if is_owner(sender, s.format))
     present = list(library.people(scope))[:MOST_VALUES]
@@ -92,8 +92,8 @@ def _subject(
             if c.type == "text" and not _LABEL.search(c.name)
         },
         present,
-        min(days, default=None),
-        max(days, default=None),
+        first,
+        last,
         names | {sender: name for sender, name in people.names.items() if name in names or name in myself},
         writers,
         owners,

@@ -7,7 +7,7 @@ from PySide6.QtCore import QDate, QLocale, Qt
 from PySide6.QtGui import QTextCharFormat
 from PySide6.QtWidgets import QDateEdit, QWidget
 
-from qera_desktop.records import Source
+from qera_desktop.records import Source, first_and_last_day
 from qera_desktop.ui.dialogs import Dialog
 from qera_desktop.ui.layouts import column, row
 from qera_desktop.ui.parts import Text
@@ -21,8 +21,8 @@ def choose_days(
     chosen: Callable[[date | None, date | None], object],
 ) -> None:
     """Starts from `days`, or else from all the days of the sources."""
-    ends = [time.date() for source in sources for time in (source.first, source.last) if time] or [date.today()]
-    _ask_dates(parent, heading, days[0] or min(ends), days[1] or max(ends), chosen)
+    first, last = first_and_last_day(sources)
+    _ask_dates(parent, heading, days[0] or first or date.today(), days[1] or last or date.today(), chosen)
 
 
 def _ask_dates(

@@ -5,13 +5,12 @@ import zlib
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any
 from urllib.parse import unquote
 
 from qera_desktop.importers.job import NewRecord, NewSource
 from qera_desktop.importers.limits import checked_name
-
-Order = Literal["file", "time", "thread"]
+from qera_desktop.library.staging import Order
 
 OWNER = "Me"
 """The sender of the owner's messages, in a format that does not name them."""

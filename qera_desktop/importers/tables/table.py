@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, time
 from functools import cache, lru_cache, partial
 from itertools import chain, count, islice
-from typing import Any, Literal
+from typing import Any
 
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.limits import checked_name
@@ -16,7 +16,7 @@ from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout,
 from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.importers.values.numbers import Exact, shown_mark
-from qera_desktop.library.staging import batches
+from qera_desktop.library.staging import Order, batches
 from qera_desktop.records import Column
 
 CELL_SEPARATOR = " | "
@@ -74,7 +74,7 @@ class Table:
     def source(self, name: str, format: str) -> NewSource:
         columns = [field.to_column() for field in self._fields]
         columns += [Column(str(field.unit_field), "text") for field in self._own_units]
-        order: Literal["time", "file"] = "time" if self._when or self._date_parts else "file"
+        order: Order = "time" if self._when or self._date_parts else "file"
         roles = chat_roles(self._fields)
         if not roles:
             return NewSource(name, format, "table", self._records(), columns, order=order, only_cells=True)

@@ -10,15 +10,15 @@ from qera_desktop.library.tallies.query import Window
 from qera_desktop.pipeline.cues import OVERVIEW, Cue, topics
 from qera_desktop.pipeline.dates import Mention, find_windows
 from qera_desktop.pipeline.words import Span, words
-from qera_desktop.records import Scope, Source
+from qera_desktop.records import Scope, Source, first_and_last_day
 
 _ABOUT = Cue("for about para sobre für über pour")
 
 
 class Calendar:
     def __init__(self, today: date, sources: Sequence[Source]) -> None:
-        days = [time.date() for source in sources for time in (source.first, source.last) if time]
-        self.today, self.first, self.last = today, min(days, default=None), max(days, default=None)
+        self.today = today
+        self.first, self.last = first_and_last_day(sources)
 
     def mentions(self, text: str) -> list[Mention]:
         return find_windows(text, self.today, self.first, self.last) if self.last else []
