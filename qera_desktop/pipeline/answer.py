@@ -11,13 +11,12 @@ from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import cited, keep_valid_citations, without_citations
-from qera_desktop.pipeline.cues import SAYING, WHEN, topics
+from qera_desktop.pipeline.cues import CUED_LANGUAGES, SAYING, WHEN, topics
 from qera_desktop.pipeline.filter import Plan
-from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.reading import NOT_FOUND, Reading
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.pipeline.statement import as_facts
-from qera_desktop.pipeline.words import one_line, sentences, words
+from qera_desktop.pipeline.words import languages_of, one_line, sentences
 
 NOTHING_FOUND = "I could not find this in the sources."
 _MARKED = re.compile(rf"^([\s*>-]*){NOT_FOUND}?\** *")
@@ -94,8 +93,8 @@ def write_reply(
 
 def _may_ask_when_it_was_sent(question: str) -> bool:
     """Otherwise the times are left out, as a small model takes them for the time of what is planned."""
-    languages = likely_languages(token.word for token in words(question))
-    has_cues = languages & {"en", "es", "de", "fr"} if languages else question.isascii()
+    languages = languages_of(question)
+    has_cues = languages & CUED_LANGUAGES if languages else question.isascii()
     return not has_cues or bool(WHEN.found_in(question) and SAYING.found_in(question))
 
 

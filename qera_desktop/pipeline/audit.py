@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from qera_desktop.library.tallies import format_figure
 from qera_desktop.library.tallies.query import Group, Tally, json_number
 from qera_desktop.library.tallies.wording import counted, listed, rounded
-from qera_desktop.pipeline.numbers import Number, find_number_words, find_numbers
+from qera_desktop.pipeline.numbers import Number, find_all_numbers
 from qera_desktop.pipeline.numbers.phrases import UNSPACED
 from qera_desktop.pipeline.results import Removal
 from qera_desktop.pipeline.words import Span, occurrences, says
@@ -90,7 +90,7 @@ def _locate(finding: Finding, records: Mapping[int, Record]) -> Quote | str:
     anchors = list(occurrences(finding.anchor, record.text))
     if not anchors:
         return "These words are not in the record that was named."
-    if claimed := _numbers(finding.value):
+    if claimed := find_all_numbers(finding.value):
         quote = _with_amount(finding.record, record.text, anchors, claimed[0])
     else:
         # A time or a code is a value too, though not one to add up.
@@ -108,7 +108,7 @@ def _with_amount(record: int, text: str, anchors: Sequence[Span], claimed: Numbe
         between = text[min(anchor[1], number.end) : max(anchor[0], number.start)]
         return bool(claimed.unit) and number.unit != claimed.unit, len(_CLAUSE_END.findall(between)), len(between)
 
-    held = [number for number in _numbers(text) if set(claimed.readings) & set(number.readings)]
+    held = [number for number in find_all_numbers(text) if set(claimed.readings) & set(number.readings)]
     for anchor, number in sorted(product(anchors[:_MOST_PLACES], held[:_MOST_PLACES]), key=remoteness):
         item = number.start, number.end
         start, end = cut_quote(text, (min(anchor[0], item[0]), max(anchor[1], item[1])))
@@ -118,10 +118,6 @@ def _with_amount(record: int, text: str, anchors: Sequence[Span], claimed: Numbe
             value = next(reading for reading in number.readings if reading in claimed.readings)
             return Quote(record, start, end, item, value, number.unit)
     return None
-
-
-def _numbers(text: str) -> list[Number]:
-    return [*find_numbers(text), *find_number_words(text)]
 
 
 def _same_item(one: Quote, other: Quote) -> bool:

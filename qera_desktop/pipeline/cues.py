@@ -7,14 +7,16 @@ something that the model proposed. In other languages the model chooses alone.
 import re
 
 from qera_desktop.pipeline.results import Format, LengthUnit
-from qera_desktop.pipeline.words import stem, words
+from qera_desktop.pipeline.words import folded, stem, words
+
+CUED_LANGUAGES = frozenset({"en", "es", "de", "fr"})
 
 
 class Cue:
     """Words, and phrases written with underscores."""
 
     def __init__(self, phrases: str) -> None:
-        self._phrases = {_folded(phrase.replace("_", " ")) for phrase in phrases.split()}
+        self._phrases = {_padded(phrase.replace("_", " ")) for phrase in phrases.split()}
         self.long_words = sorted(phrase.strip() for phrase in self._phrases if len(phrase.strip()) > 6)
         self.stems = {stem(phrase.strip()) for phrase in self._phrases}
 
@@ -22,12 +24,12 @@ class Cue:
         return f" {word} " in self._phrases
 
     def found_in(self, text: str) -> list[str]:
-        folded = _folded(text)
-        return sorted(phrase.strip() for phrase in self._phrases if phrase in folded)
+        said = _padded(text)
+        return sorted(phrase.strip() for phrase in self._phrases if phrase in said)
 
 
-def _folded(text: str) -> str:
-    return f" {' '.join(token.word for token in words(text))} "
+def _padded(text: str) -> str:
+    return f" {folded(text)} "
 
 
 QUESTION_WORD = Cue(

@@ -6,14 +6,12 @@ In a language that the cues do not know, the model's reading of words that the u
 import re
 from collections.abc import Iterator
 
-from qera_desktop.pipeline.cues import FORMATS, INCLUSION, LENGTH_UNITS, QUESTION_WORD, Cue
+from qera_desktop.pipeline.cues import CUED_LANGUAGES, FORMATS, INCLUSION, LENGTH_UNITS, QUESTION_WORD, Cue
 from qera_desktop.pipeline.measure import EXCEPTING
-from qera_desktop.pipeline.numbers import find_number_words, find_numbers
-from qera_desktop.pipeline.numbers.phrases import likely_languages
+from qera_desktop.pipeline.numbers import find_all_numbers
 from qera_desktop.pipeline.results import Format, Limit, Requirement
-from qera_desktop.pipeline.words import occurrences, sentences, words
+from qera_desktop.pipeline.words import languages_of, occurrences, sentences
 
-_CUED_LANGUAGES = frozenset({"en", "es", "de", "fr"})
 _NOT = Cue("not don_t dont never no without instead_of rather_than sin nunca nicht kein keine keinen nie ohne sans pas")
 _LEAVES_OUT = Cue(
     """exclude ignore omit skip drop disregard avoid forget leave hide excluye ignora omite evita olvides ignoriere
@@ -68,7 +66,7 @@ def asks_to_say(text: str, phrase: str) -> bool:
 def asks_for_limit(requirement: Requirement, limit: Limit) -> bool:
     text = requirement.words
     stated = set()
-    for number in [*find_numbers(text), *find_number_words(text)]:
+    for number in find_all_numbers(text):
         following = " ".join(text[number.start :].split()[:4])
         units = {unit for unit, cue in LENGTH_UNITS.items() if cue.found_in(following)}
         if limit.unit in units or (not units and (requirement.kind == "rule" or _is_foreign(text))):
@@ -126,6 +124,6 @@ def _is_order(sentence: str) -> bool:
 
 
 def _is_foreign(text: str) -> bool:
-    if languages := likely_languages(token.word for token in words(text)):
-        return not languages & _CUED_LANGUAGES
+    if languages := languages_of(text):
+        return not languages & CUED_LANGUAGES
     return any(letter.isalpha() and letter > "\u00ff" for letter in text)

@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from qera_desktop.pipeline.citations import cited, without_citations
 from qera_desktop.pipeline.cues import CORRECTION, OVERVIEW, Cue, topics
 from qera_desktop.pipeline.material import Material
-from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.results import Need
 from qera_desktop.pipeline.values import values_in
-from qera_desktop.pipeline.words import sentences, words
+from qera_desktop.pipeline.words import languages_of, sentences, words
 
 _RARE = 0.65
 _TELLING = 0.5
@@ -86,7 +85,7 @@ def closeness(material: Material, one: int, other: int) -> float:
 def is_foreign_to(material: Material, question: str) -> bool:
     """Whether most of the question's words are nowhere in the material, though both are in one language."""
     wanted = topics(question) - topics(" ".join(material.people))
-    asked_in, written_in = (likely_languages(token.word for token in words(text)) for text in (question, material.text))
+    asked_in, written_in = languages_of(question), languages_of(material.text)
     return bool(asked_in & written_in) and 2 * len(wanted & material.rarity.keys()) < len(wanted)
 
 

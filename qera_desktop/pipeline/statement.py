@@ -8,13 +8,12 @@ from qera_desktop.library.tallies import format_figure
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.measure import breaches, is_measurable
-from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.pipeline.support import Support
 from qera_desktop.pipeline.tally.settle import Settled
 from qera_desktop.pipeline.values import known_values, values_in
-from qera_desktop.pipeline.words import as_markdown, one_line, words
+from qera_desktop.pipeline.words import as_markdown, languages_of, one_line
 from qera_desktop.records import Record
 
 _LANGUAGES = """
@@ -101,7 +100,7 @@ def _wants_wording(calls: Calls, question: str, rules: Sequence[Requirement]) ->
         if not rule.narrows
     ):
         return True
-    languages = likely_languages(token.word for token in words(question))
+    languages = languages_of(question)
     if languages:
         return "en" not in languages
     case = f"Request: {one_line(question)}\nLanguage:"

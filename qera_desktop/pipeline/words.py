@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from qera_desktop.pipeline.numbers.phrases import Token, tokenize
+from qera_desktop.pipeline.numbers.phrases import Token, likely_languages, tokenize
 
 Span = tuple[int, int]
 
@@ -43,6 +43,10 @@ def words(text: str) -> list[Token]:
 def folded(text: str) -> str:
     """The words alone, with one space between them."""
     return " ".join(token.word for token in words(text))
+
+
+def languages_of(text: str) -> frozenset[str]:
+    return likely_languages(token.word for token in words(text))
 
 
 @lru_cache(maxsize=65536)

@@ -2,7 +2,7 @@
 
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import FORMATS, LENGTH_UNITS, Cue
-from qera_desktop.pipeline.numbers import find_number_words, find_numbers
+from qera_desktop.pipeline.numbers import find_all_numbers
 from qera_desktop.pipeline.results import Format, Limit
 from qera_desktop.pipeline.words import one_line
 
@@ -48,7 +48,7 @@ def choose_format(calls: Calls, part: str, is_rule: bool) -> Format | None:
 def choose_limits(calls: Calls, part: str, is_rule: bool) -> tuple[Limit, ...]:
     prompt = after_examples("ask.limit", _INSTRUCTION, _EXAMPLES, f"Request: {one_line(part)}\nLength of the reply:")
     limits = []
-    for number in [*find_numbers(part), *find_number_words(part)]:
+    for number in find_all_numbers(part):
         following = " ".join(part[number.start :].split()[:3])
         units = [unit for unit, cue in LENGTH_UNITS.items() if cue.found_in(following)]
         if not (units or is_rule) or (count := int(number.readings[0])) < 1:

@@ -10,10 +10,9 @@ from qera_desktop.pipeline.ask.examples import Example, nearest, standing
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import AND, HOW_MANY, Cue
 from qera_desktop.pipeline.mentions import Mention, find_mentions
-from qera_desktop.pipeline.numbers.phrases import likely_languages
 from qera_desktop.pipeline.results import RequirementKind
 from qera_desktop.pipeline.subjects import Subject
-from qera_desktop.pipeline.words import one_line, words
+from qera_desktop.pipeline.words import languages_of, one_line, words
 
 Intent = Literal[
     "count", "distinct", "sum", "mean", "median", "max", "min", "first", "last", "share", "rank", "difference",
@@ -100,7 +99,7 @@ def choose_intents(
         # "How many hours" adds up a column, and "how many films" counts rows.
         adds = any(mention.kind == "measure" and mention.start == counted.end() for mention in mentions)
         votes["count" if adds else "sum"] -= 3 / scale
-    if "en" in likely_languages(token.word for token in words(part)):
+    if "en" in languages_of(part):
         for intent, sign in _SIGNS.items():
             votes[intent] += -3 * (not re.search(sign, part, re.IGNORECASE)) / scale
     for intent, name in _NAMED.items():

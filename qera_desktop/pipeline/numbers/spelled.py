@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
-from qera_desktop.pipeline.numbers.digits import Number
+from qera_desktop.pipeline.numbers.digits import Number, find_numbers
 from qera_desktop.pipeline.numbers.phrases import Phrases, likely_languages, tokenize
 from qera_desktop.pipeline.numbers.units import unit_at
 
@@ -132,6 +132,11 @@ def find_number_words(text: str) -> list[Number]:
                 numbers.append(Number(token.start, tokens[end - 1].end, (value,), unit))
                 break
     return numbers
+
+
+def find_all_numbers(text: str) -> list[Number]:
+    """Those in digits, and then those in words."""
+    return [*find_numbers(text), *find_number_words(text)]
 
 
 def _with_rest(words: list[str], end: int, value: Decimal) -> tuple[Decimal, int]:

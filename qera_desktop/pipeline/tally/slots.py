@@ -15,7 +15,7 @@ from qera_desktop.pipeline.subjects import Subject, unit_of
 from qera_desktop.pipeline.tally.cues import DIMENSIONS, HOW_OFTEN, KEYS, LEAST, MESSAGES, MONEY_COLUMN, PERSON_COLUMN
 from qera_desktop.pipeline.tally.synonyms import column_synonyms
 from qera_desktop.pipeline.tally.terms import names_a_key, telling_words
-from qera_desktop.pipeline.words import one_line
+from qera_desktop.pipeline.words import blanked_spans, one_line
 from qera_desktop.records import Column
 
 _EXAMPLES = """
@@ -149,9 +149,7 @@ def choose_end(calls: Calls, text: str) -> Literal["most", "least"]:
 
 
 def _without(text: str, mentions: Sequence[Mention]) -> str:
-    for mention in mentions:
-        text = text[: mention.start] + " " * (mention.end - mention.start) + text[mention.end :]
-    return text
+    return blanked_spans(text, ((mention.start, mention.end) for mention in mentions))
 
 
 def _spoken(column: str) -> str:
