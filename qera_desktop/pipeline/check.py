@@ -48,7 +48,7 @@ def outdated(draft: str, question: str, findings: Findings, material: Material) 
         latest = quote
         while latest.replaced_by is not None:
             latest = findings.quotes[latest.replaced_by]
-        old, new = quoted(quote, material), quoted(latest, material)
+        old, new = material.quoted(quote), material.quoted(latest)
         for value in values_in(draft, opening_names=True) if latest is not quote else ():
             stale = value.is_among(known_values(old)) and not value.is_among(asked)
             rivals = rivals_of(value, old, new, question, material)
@@ -112,7 +112,7 @@ def unanswered(draft: str, need: Need, findings: Findings, material: Material, n
     elif not not_found and need.kind == "enumerate":
         for quote in findings.current:
             own = {
-                w for w in topics(quoted(quote, material)) - topics(need.question) if material.rarity.get(w, 0) > 0.65
+                w for w in topics(material.quoted(quote)) - topics(need.question) if material.rarity.get(w, 0) > 0.65
             }
             if own and not own & topics(draft) and f"[{quote.record}]" not in draft:
                 yield Flaw("missing", "", "An item in the sources is missing from the answer.", quotes=(quote,))
@@ -199,10 +199,6 @@ class Checker:
         sizes = ", ".join(f"{length(reply, unit)} {unit}" for unit in ("words", "sentences", "bullets"))
         task = f"Check a reply to: {one_line(self._question)}"
         return f"{task}\n\nEvidence:\n{evidence or 'none'}\nReply ({sizes}):\n{reply}"
-
-
-def quoted(quote: Quote, material: Material) -> str:
-    return one_line(material.records[quote.record].text[quote.start : quote.end])
 
 
 def _sentence_at(draft: str, span: Span) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from qera_desktop.engine.model import Prompt
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.amounts import COMES_BACK, amounts_in
-from qera_desktop.pipeline.audit import Finding, Findings, Quote, audit
+from qera_desktop.pipeline.audit import LONGEST_QUOTE, Finding, Findings, Quote, audit
 from qera_desktop.pipeline.calls import Calls, Option
 from qera_desktop.pipeline.cues import CORRECTION, topics
 from qera_desktop.pipeline.material import Material
@@ -124,7 +124,7 @@ def _anchor(material: Material, number: int, wanted: set[str]) -> str:
     best = max(
         tokens, key=lambda t: (t.word.isalpha(), material.rarity.get(stem(t.word), 0) * (stem(t.word) in wanted))
     )
-    return text if len(tokens) <= 24 else text[best.start : best.end]
+    return text if len(tokens) <= LONGEST_QUOTE else text[best.start : best.end]
 
 
 def _others(calls: Calls, ask: _Ask, found: list[Finding], records: int, expected: bool) -> tuple[list[Finding], bool]:
@@ -154,7 +154,7 @@ def _corrected(calls: Calls, ask: _Ask, material: Material, need: Need, quotes: 
     replaced: dict[int, int] = {}
 
     def shown(quote: Quote) -> str:
-        return f'{quote.record} "{one_line(material.records[quote.record].text[quote.start : quote.end])}"'
+        return f'{quote.record} "{material.quoted(quote)}"'
 
     for at, later in enumerate(quotes):
         earlier = [i for i in range(at) if i not in replaced and (quotes[i].record != later.record or later.value)]

@@ -76,7 +76,7 @@ def corrections_of(material: Material, number: int) -> list[int]:
 
 def closeness(material: Material, one: int, other: int) -> float:
     """How many telling words two records share, each by its weight."""
-    shared = (material.topics[one] & material.topics[other]) - CORRECTION.stems - topics(" ".join(material.people))
+    shared = (material.topics[one] & material.topics[other]) - CORRECTION.stems - material.name_stems
     if (one in material.aside) != (other in material.aside) and len(shared) < 3:
         return 0
     return sum(weight for word in shared if (weight := material.rarity[word]) >= _TELLING)
@@ -84,7 +84,7 @@ def closeness(material: Material, one: int, other: int) -> float:
 
 def is_foreign_to(material: Material, question: str) -> bool:
     """Whether most of the question's words are nowhere in the material, though both are in one language."""
-    wanted = topics(question) - topics(" ".join(material.people))
+    wanted = topics(question) - material.name_stems
     asked_in, written_in = languages_of(question), languages_of(material.text)
     return bool(asked_in & written_in) and 2 * len(wanted & material.rarity.keys()) < len(wanted)
 
@@ -92,7 +92,7 @@ def is_foreign_to(material: Material, question: str) -> bool:
 def drawn_on(material: Material, sentence: str, question: str) -> int | None:
     """The record from which a sentence most plainly takes the words that the question did not supply."""
     new = {word for word in topics(without_citations(sentence)) - topics(question) if word in material.rarity}
-    new -= topics(" ".join(material.people))
+    new -= material.name_stems
     wanted = topics(question)
 
     def strength(number: int) -> tuple[float, int, int]:

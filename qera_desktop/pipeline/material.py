@@ -13,6 +13,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from qera_desktop.library.tallies import format_figure
+from qera_desktop.pipeline.audit import Quote
 from qera_desktop.pipeline.cues import FIRST_PERSON, topics
 from qera_desktop.pipeline.dates import relative_days
 from qera_desktop.pipeline.rows import table_lines
@@ -84,10 +85,14 @@ class Material:
         values = [note[value.start : value.end] for note in notes for value in values_in(note)]
         return "\n".join([*(line for _, line in self._lines), *values])
 
+    @cached_property
+    def name_stems(self) -> set[str]:
+        return topics(" ".join(self.people))
+
     def people_in(self, question: str) -> set[str]:
         """The stems of the names of those whom a question names. "I" names the user."""
         me = self.me if self.me and FIRST_PERSON.found_in(question) else ""
-        return topics(f"{question} {me}") & topics(" ".join(self.people))
+        return topics(f"{question} {me}") & self.name_stems
 
     def key_of(self, number: int) -> Key:
         return self._pieces[number].key if self._pieces else (self.records[number].id, 0)
@@ -122,6 +127,10 @@ class Material:
     def body(self, number: int) -> str:
         """A record's line on its own. A row has all its cells."""
         return self._body(self.records[number])
+
+    def quoted(self, quote: Quote) -> str:
+        """Its words, on one line."""
+        return one_line(self.records[quote.record].text[quote.start : quote.end])
 
     def sent(self, number: int) -> str:
         """The exact time, of which the headings give only the hour."""

@@ -11,7 +11,6 @@ from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.citations import without_citations
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.request import Request, parts
-from qera_desktop.pipeline.words import one_line
 
 NOT_FOUND = "NOT FOUND:"
 
@@ -70,7 +69,7 @@ class Reading:
     def listed(self, quotes: Sequence[Quote]) -> str:
         """Quotes, one a line, for as many as a check or a repair has room."""
         material = self.material
-        lines = [f'{q.record} "{one_line(material.records[q.record].text[q.start : q.end])}"\n' for q in quotes]
+        lines = [f'{q.record} "{material.quoted(q)}"\n' for q in quotes]
         count = bisect_right(list(accumulate(len(line.encode()) for line in lines)), 2 * self.longest_reply)
         return "".join(lines[:count]) + f"and {len(lines) - count} more\n" * (count < len(lines))
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.answer import NOTHING_FOUND, Draft
 from qera_desktop.pipeline.calls import Calls, Option
-from qera_desktop.pipeline.check import MOST_EDITS, Flaw, against_form, quoted, rivals_of, with_its_range
+from qera_desktop.pipeline.check import MOST_EDITS, Flaw, against_form, rivals_of, with_its_range
 from qera_desktop.pipeline.citations import keep_valid_citations, without_citations
 from qera_desktop.pipeline.cues import CORRECTION, THE_PAST, topics
 from qera_desktop.pipeline.grammars import one_line_of
@@ -101,7 +101,7 @@ class Repairer:
     def _swap(self, flaw: Flaw) -> str | None:
         """The sentence with the later value in place of the old one, unless the model would rather rewrite it."""
         material, fact = self._reading.material, flaw.quotes[0]
-        new = quoted(fact, material)
+        new = material.quoted(fact)
         stale = values_in(flaw.culprit, opening_names=True)[:1]
         rivals = [
             with_its_range(new, r)
@@ -122,7 +122,7 @@ class Repairer:
     def _add(self, flaw: Flaw) -> bool:
         """The missing item, in its source's own words."""
         material, fact = self._reading.material, flaw.quotes[0]
-        matches = material.topics[fact.record] & topics(self._question) - topics(" ".join(material.people))
+        matches = material.topics[fact.record] & topics(self._question) - material.name_stems
         corrects = CORRECTION.found_in(material.records[fact.record].text)
         likely = matches and not corrects and fact.record not in material.aside
         if not self._agrees("missing", flaw, "Does this item belong in the reply?", 1 if likely else -3):
@@ -133,7 +133,7 @@ class Repairer:
             return self._propose(flaw, f"|{written.text.rstrip()}", cut_off=written.cut_off)
         sender = material.records[fact.record].sender
         return self._propose(
-            flaw, _citing(f"{one_line(sender) + ': ' if sender else ''}“{quoted(fact, material)}”", fact.record)
+            flaw, _citing(f"{one_line(sender) + ': ' if sender else ''}“{material.quoted(fact)}”", fact.record)
         )
 
     def _withdraw(self, flaw: Flaw) -> bool:
