@@ -21,6 +21,11 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def first_few(names: list[str] | tuple[str, ...], most: int) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + f" and {more:,} more" * (more > 0)
+
+
 def dotted(*parts: str | None) -> str:
     return DOT.join(part for part in parts if part)
 

@@ -1,12 +1,12 @@
 """Questions to start with, made from a source's own people, columns and dates."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import islice
 
 from qera_desktop.library.contents import Contents
 from qera_desktop.library.people import is_owner
-from qera_desktop.library.tallies.wording import MONTHS
+from qera_desktop.library.tallies.wording import MONTHS, describe_day
 from qera_desktop.records import Source
 
 _MOST = 4
@@ -31,9 +31,9 @@ def _about_chat(about: Contents) -> Iterator[str]:
         yield "Summarise this chat."
     elif source.first and (last := source.last):
         if source.records * 7 <= _SHORT_CHAT * (last.date() - source.first.date()).days:
-            yield f"Summarise what was said between {_day(last - timedelta(days=6))} and {_day(last)}."
+            yield f"Summarise what was said between {describe_day(last - timedelta(days=6))} and {describe_day(last)}."
         else:
-            yield f"Summarise what was said on {_day(last)}."
+            yield f"Summarise what was said on {describe_day(last)}."
     if len(about.people) > 1:
         yield "Who sent the most messages?"
     if people:
@@ -91,10 +91,6 @@ def _is_flag(about: Contents, column: str) -> bool:
 
 def _is_sayable(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and name.isprintable() and any(map(str.isalpha, name))
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
 def _months(source: Source) -> int:

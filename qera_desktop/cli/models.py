@@ -23,9 +23,9 @@ Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=model_names,
 def users_shelf() -> "Shelf":
     """The user's models, without opening the user's library."""
     from qera_desktop.engine.shelf import Shelf
-    from qera_desktop.folders import default_home, private_folder
+    from qera_desktop.folders import default_home, models_folder, private_folder
 
-    return Shelf(private_folder(default_home()) / "models")
+    return Shelf(models_folder(private_folder(default_home())))
 
 
 def fetch(shelf: "Shelf", name: str) -> Path:

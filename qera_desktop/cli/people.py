@@ -10,7 +10,7 @@ import qera_desktop
 from qera_desktop.cli.options import AsJson, valid_text
 from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
 from qera_desktop.errors import QeraError
-from qera_desktop.phrases import counted
+from qera_desktop.phrases import counted, first_few
 
 if TYPE_CHECKING:
     from qera_desktop.library.people import Person, Roster
@@ -34,11 +34,6 @@ def _described(person: "Person") -> str:
     return one_line(f"{person.name}{also} ({counted(person.records, 'message')})")
 
 
-def _sources(person: "Person") -> str:
-    more = len(person.sources) - _SOURCES_SHOWN
-    return ", ".join(person.sources[:_SOURCES_SHOWN]) + f" and {more:,} more" * (more > 0)
-
-
 @app.callback(invoke_without_command=True)
 def list_people(context: typer.Context, as_json: AsJson = False) -> None:
     """List who writes in your sources, say who you are, and join one person's names."""
@@ -52,7 +47,10 @@ def list_people(context: typer.Context, as_json: AsJson = False) -> None:
     if not persons:
         remark("Nobody writes in your sources yet. Import a chat with: qera import PATH")
         return
-    rows = [(p.name + " (you)" * p.is_me, f"{p.records:,}", ", ".join(p.other_names), _sources(p)) for p in persons]
+    rows = [
+        (p.name + " (you)" * p.is_me, f"{p.records:,}", ", ".join(p.other_names), first_few(p.sources, _SOURCES_SHOWN))
+        for p in persons
+    ]
     say_table(("Name", "Messages", "Also writes as", "Sources"), rows)
     if not persons[0].is_me:
         remark("Say which one you are with: qera people me NAME")

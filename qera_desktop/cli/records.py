@@ -44,8 +44,6 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find records by their words and the talk around them, best first."""
-    from qera_desktop.library.people import Roster
-
     piped = query == "-"
     queries = (
         (line.decode("utf-8-sig", "replace").rstrip("\r\n") for line in sys.stdin.buffer)
@@ -55,7 +53,7 @@ def search(
     with qera_desktop.Assistant() as assistant:
         scope = chosen_scope(assistant.library, source, start, end, threads=thread)
         if person is not None:
-            person = Roster(assistant.library).find(valid_text(person)).name
+            person = assistant.people.find(valid_text(person)).name
         for words in queries:
             hits = [hit.record for hit in assistant.search.hits(words, scope, limit, person)]
             if as_json:

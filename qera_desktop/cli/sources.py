@@ -15,7 +15,7 @@ from qera_desktop.cli.options import AsJson
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, one_line, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.phrases import counted, format_name
+from qera_desktop.phrases import counted, first_few, format_name
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, Skipped
@@ -75,8 +75,7 @@ def _summary(imported: "Imported") -> Iterator[str]:
     repeated = f", {imported.already_there:,} already there" if imported.already_there else ""
     yield f"  {counted(imported.added, 'record')} added{repeated}"
     if imported.people:
-        more = len(imported.people) - _PEOPLE_SHOWN
-        yield f"  People: {one_line(', '.join(imported.people[:_PEOPLE_SHOWN]))}" + (f" and {more:,} more" * (more > 0))
+        yield f"  People: {one_line(first_few(imported.people, _PEOPLE_SHOWN))}"
     if span := _span(source):
         yield f"  Dates: {span}"
     for note in imported.notes:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from qera_desktop.engine.catalog import CatalogModel, size_in_words
+from qera_desktop.phrases import counted
 
 # The rest is for the system and the user's other programs.
 _COMFORTABLE_SHARE = 0.6
@@ -64,7 +65,7 @@ def advise(catalog: Iterable[CatalogModel]) -> Advice | None:
     suited = [model for model in roomy if model in serious and model.cores <= cores]
     best = suited[-1] if suited else (serious or models)[0]
     larger = models[models.index(best) + 1 :]
-    has = f"{computer.memory_in_words} of memory and {computer.cores} {'core' if computer.cores == 1 else 'cores'}"
+    has = f"{computer.memory_in_words} of memory and {counted(computer.cores, 'core')}"
     if not larger:
         return Advice(best.name, f"This computer has {has}, enough for the largest model.")
     why = "be slow" if larger[0] in roomy else "leave too little memory"

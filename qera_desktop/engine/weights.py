@@ -12,6 +12,7 @@ from qera_desktop.engine.settings import Settings, Shape
 from qera_desktop.engine.start import NO_DEVICES, start_llama
 from qera_desktop.engine.wire import BackEndError
 from qera_desktop.errors import ModelError, Stopped
+from qera_desktop.phrases import counted
 
 
 class Weights:
@@ -28,7 +29,7 @@ class Weights:
         self.model = self._load(layers)
         shape = Shape.of(self.model)
         self.settings = Settings(shape, shape.window, machine.cores(), layers)
-        self.runs_on = f"the CPU ({self.settings.threads} core{'s' * (self.settings.threads > 1)})"
+        self.runs_on = f"the CPU ({counted(self.settings.threads, 'core')})"
         self.notices: tuple[str, ...] = ()
         names = " and ".join(device.name for device in devices)
         if layers > shape.layers:

@@ -9,6 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from qera_desktop.library.tallies.query import Tally, Window
+from qera_desktop.phrases import counted
 
 Mode = Literal["direct", "draft", "full"]
 Status = Literal["met", "partly", "not_met", "not_checked"]
@@ -175,7 +176,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     def how_much_was_read(self) -> str:
         coverage = self.coverage
         read, among = coverage.read, coverage.total if coverage.asked_about is None else coverage.asked_about
-        records = f"{among:,} {coverage.noun}{'s' * (among != 1)}"
+        records = counted(among, coverage.noun)
         if coverage.way != "whole" and not read:
             words = f"Read only passages of the {records}" if self.draft else f"Read 0 of {records}"
             return words + "; counts cover all of them" * bool(self.tallies)

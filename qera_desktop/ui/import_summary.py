@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.phrases import counted, dotted, format_name
+from qera_desktop.phrases import counted, dotted, first_few, format_name
 from qera_desktop.ui.dialogs import Dialog
 from qera_desktop.ui.layouts import Item, card, refill, row
 from qera_desktop.ui.parts import Text, beside, button, icon_button
@@ -94,8 +94,7 @@ def _facts(imported: "Imported") -> str:
 def _card(imported: "Imported") -> Item:
     items: list[Item] = [Text(imported.source.name, "strong"), Text(_facts(imported), "muted")]
     if imported.people:
-        others = len(imported.people) - _PEOPLE_NAMED
-        items.append(Text(", ".join(imported.people[:_PEOPLE_NAMED]) + f" and {others:,} more" * (others > 0), "small"))
+        items.append(Text(first_few(imported.people, _PEOPLE_NAMED), "small"))
     items += [Text(note, "note") for note in imported.notes]
     items += _lines("Skipped", _places(imported.skipped))
     return card(beside("warning" if imported.skipped else "met", *items))
