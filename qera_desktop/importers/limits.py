@@ -65,6 +65,11 @@ class LineTooLong(PastLimit):
         super().__init__("It has a line of more than {} characters", LONGEST_RECORD)
 
 
+class RecordTooLong(QeraError):
+    def __init__(self, line: int, what: str = "a message") -> None:
+        super().__init__(f"Line {line} begins {what} of more than {LONGEST_RECORD:,} characters, the limit.")
+
+
 class TooDeep(PastLimit):
     def __init__(self) -> None:
         super().__init__("It is nested more than {} deep", DEEPEST_NESTING)

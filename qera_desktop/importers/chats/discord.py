@@ -17,7 +17,7 @@ from qera_desktop.importers.chats.messages import (
     paragraphs,
     reaction,
 )
-from qera_desktop.importers.chats.parts import claim, each, needed, neighbourhood, within
+from qera_desktop.importers.chats.parts import by_number, claim, each, needed, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.json_streams import expected_shape, json_items
 from qera_desktop.importers.values.dates import Dates
@@ -46,7 +46,7 @@ def group(file: File) -> Hashable:
 
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
-    files = sorted(files, key=lambda file: (len(file.name), file.name))
+    files = by_number(files)
     first, people = files[0], Namesakes()
     if head := first.head_json:
         with expected_shape():

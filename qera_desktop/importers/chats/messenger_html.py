@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from qera_desktop.importers.chats import messenger
 from qera_desktop.importers.chats.messages import UNKNOWN, base_name, chat, paragraphs, reactions
-from qera_desktop.importers.chats.parts import claim, each, load_page, loaded, needed, within
+from qera_desktop.importers.chats.parts import by_number, claim, each, load_page, loaded, needed, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.values.dates import Dates
 
@@ -48,7 +48,7 @@ def _title(file: File) -> str:
 
 def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
     """From the last page's end, since pages run newest first and many messages share a minute."""
-    for file, page in loaded(sorted(files, key=lambda file: (len(file.name), file.name))[::-1], job, load_page):
+    for file, page in loaded(by_number(files)[::-1], job, load_page):
         stamps = _stamps(page)
         dates = Dates(job, file, [stamp.text().strip() for stamp in stamps].copy)
         entries = reversed(list(enumerate(stamps, 1)))

@@ -9,7 +9,7 @@ from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.importers.html_text import parse_html
 from qera_desktop.importers.job import File, Folder, Job, NewRecord
 from qera_desktop.importers.json_streams import MISSHAPEN, load_json
-from qera_desktop.importers.limits import checked_name
+from qera_desktop.importers.limits import RecordTooLong, checked_name
 from qera_desktop.library.staging import LONGEST_RECORD
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def text_entries(file: File, start: re.Pattern[str]) -> Iterator[tuple[int, str]
             line += entry.count("\n")
         rest = rest[begin:]
         if len(rest) > LONGEST_RECORD:
-            raise QeraError(f"Line {line} begins a message of more than {LONGEST_RECORD:,} characters, the limit.")
+            raise RecordTooLong(line)
     if rest.strip():
         yield line, rest
 
@@ -135,6 +135,11 @@ def claim(job: Job, folder: Folder, paths: Iterable[str], reason: str = "It is a
 def neighbourhood(file: File) -> Hashable:
     """A key that the files of one folder share, even if they were picked out of it and dropped together."""
     return file.disk_path.parent if file.disk_path and not file.folder.name else file.folder
+
+
+def by_number(files: list[File]) -> list[File]:
+    """The parts of one chat. By name alone, the tenth would come before the second, and one without a number last."""
+    return sorted(files, key=lambda file: (len(file.name), file.name))
 
 
 def within(file: File, files: list[File]) -> str:

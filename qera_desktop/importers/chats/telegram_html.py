@@ -7,7 +7,7 @@ from html import unescape
 from typing import TYPE_CHECKING, Any
 
 from qera_desktop.importers.chats.messages import UNKNOWN, base_name, chat, message, notice, paragraphs, reaction
-from qera_desktop.importers.chats.parts import claim, each, load_page, loaded, needed, neighbourhood, within
+from qera_desktop.importers.chats.parts import by_number, claim, each, load_page, loaded, needed, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.values.dates import Dates
 
@@ -33,8 +33,7 @@ def group(file: File) -> Hashable:
 
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
-    # The first page has no number, and so sorts last.
-    pages = sorted(files, key=lambda file: (len(file.name), file.name))
+    pages = by_number(files)
     yield chat(unescape(_title(pages[0])), "telegram", _Chat(pages[0], job).records(pages))
 
 

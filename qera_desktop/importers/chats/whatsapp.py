@@ -6,9 +6,9 @@ from datetime import datetime, time
 from functools import lru_cache, partial
 from itertools import groupby
 
-from qera_desktop.errors import QeraError
 from qera_desktop.importers.chats.whatsapp_wording import APP_MARK, STOCK_TEXTS, is_cut_notice, read_body
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import RecordTooLong
 from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates, is_date
 from qera_desktop.importers.values.languages import DIRECTION_MARKS, without_marks
@@ -131,7 +131,7 @@ class _Chat:
                 line += body.count("\n") + 1
                 header, when, body = next_header, start + offset, next_body
             if len(body) > LONGEST_RECORD:
-                raise QeraError(f"Line {line} begins a message of more than {LONGEST_RECORD:,} characters, the limit.")
+                raise RecordTooLong(line)
         if header:
             yield line, header, when, body
 

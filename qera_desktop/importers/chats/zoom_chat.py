@@ -13,6 +13,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from qera_desktop.importers.chats.messages import fingerprint, reaction
+from qera_desktop.importers.chats.parts import folder_title
 from qera_desktop.importers.chats.transcript import recording_start
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 
@@ -50,7 +51,7 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
                 record.text, record.reply_to = reply["text"].strip(), parent.own_id
             records.append(record)
     named = _FOLDER_DAY.match(file.folder.name)
-    name = f"{file.folder.name.removesuffix('.zip')} ({file.title})" if named else file.title
+    name = f"{folder_title(file.folder)} ({file.title})" if named else file.title
     yield NewSource(name, "zoom_chat", "chat", records)
 
 

@@ -23,7 +23,7 @@ from qera_desktop.importers.chats.messages import fingerprint
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.logs import health_workouts
 from qera_desktop.importers.logs.health_kinds import Kind, in_words, kind_of
-from qera_desktop.importers.logs.health_overlaps import Floats, counted, rank
+from qera_desktop.importers.logs.health_overlaps import Floats, counted_once, rank
 from qera_desktop.importers.logs.health_xml import Export
 from qera_desktop.records import Column
 
@@ -149,7 +149,7 @@ class _Samples:
             # Two equal portions of food at one time are real.
             if not name.startswith("Dietary"):
                 amounts[_copies(starts, ends, amounts, levels)] = 0
-            left[rows] = counted(starts, ends, amounts, levels)
+            left[rows] = counted_once(starts, ends, amounts, levels)
         return left
 
 

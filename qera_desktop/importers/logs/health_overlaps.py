@@ -14,7 +14,7 @@ def rank(source: str, device: str) -> tuple[int, str]:
     return 0 if source == "Health" else 1 if "Watch" in named else 2 if "iPhone" in named else 3, source
 
 
-def counted(starts: Floats, ends: Floats, amounts: Floats, ranks: NDArray[np.int32]) -> Floats:
+def counted_once(starts: Floats, ends: Floats, amounts: Floats, ranks: NDArray[np.int32]) -> Floats:
     """What is left of each amount of one kind, beside the sources that rank above it.
 
     That is its share of the time that they do not cover, and at most what it has more than they counted meanwhile:

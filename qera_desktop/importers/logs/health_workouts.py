@@ -10,7 +10,7 @@ import numpy as np
 from qera_desktop.importers.job import Job, NewRecord
 from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.logs.health_kinds import in_words
-from qera_desktop.importers.logs.health_overlaps import counted, rank
+from qera_desktop.importers.logs.health_overlaps import counted_once, rank
 from qera_desktop.importers.logs.health_xml import Attributes, Workout, seconds
 from qera_desktop.records import Column
 
@@ -45,7 +45,7 @@ def workout_rows(workouts: list[Workout], job: Job) -> Iterator[NewRecord]:
         return
     starts, ends = np.array(spans).T
     order = {source: n for n, source in enumerate(sorted(set(sources)))}
-    left = counted(starts, ends, ends - starts, np.array([order[source] for source in sources], np.int32))
+    left = counted_once(starts, ends, ends - starts, np.array([order[source] for source in sources], np.int32))
     seen: set[tuple[float, float]] = set()
     for row, span, own in zip(rows, spans, left * 2 > ends - starts, strict=True):
         if own and span not in seen:

@@ -13,6 +13,7 @@ _DAY = (
 )
 _ZONE = r"(?:Z\b| ?[+-]\d\d:?\d\d(?!\d)| (?:UTC|GMT|[A-Z]{1,2}[SDE]T|MES?Z)\b)?+"
 _CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?+)?+(?:\s?[AaPp]\.?[Mm]\b\.?)?+{_ZONE}"
+_JOINED = re.compile(rf"{_WEEKDAY}(?>{_DAY})(?:\]? ?\[|[_:-]| - )")
 _OPEN = rf"(?P<lead>(?:\[?(?i:{LEVEL})(?: *+(?:\]:?|:))? ++|[A-Z], (?=\[)|time=)?)[\[(\"]?"
 _CLOSE = r"(?: #\d+)?[\])\"]?+(?![\w/])"
 
@@ -49,6 +50,3 @@ def day_then_clock(stamp: str) -> str:
     if found := re.fullmatch(r"(.*?\d) (\d\d?:\d\d.*) (\d{4})", stamp):
         return f"{found[1]} {found[3]} {found[2]}"
     return re.sub(r"(?<=\d)(?:\]? ?\[|[_:-]| - )(?=\d\d?:\d\d)", " ", stamp, count=1) if _JOINED.match(stamp) else stamp
-
-
-_JOINED = re.compile(rf"{_WEEKDAY}(?>{_DAY})(?:\]? ?\[|[_:-]| - )")

@@ -16,8 +16,8 @@ from datetime import UTC, date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
+from qera_desktop.importers.limits import RecordTooLong
 from qera_desktop.importers.logs.stamps import (
     DAY_ALONE,
     EPOCH,
@@ -160,7 +160,7 @@ def _entries(file: File, job: Job) -> Iterator[tuple[int, datetime | None, dict[
         lines.append(line.rstrip())
         size += len(line) + 1
         if size > LONGEST_RECORD:
-            raise QeraError(f"Line {start} begins an entry of more than {LONGEST_RECORD:,} characters, the limit.")
+            raise RecordTooLong(start, "an entry")
     if any(lines):
         yield start, when, fields, lines
 

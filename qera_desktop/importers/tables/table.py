@@ -24,6 +24,7 @@ CELL_SEPARATOR = " | "
 _SAMPLE = 500
 _ENOUGH_CELLS = 20
 _FOOT_ROWS = 5
+_read_clock = lru_cache(100_000)(read_clock)
 
 
 def grid_sources(job: Job, file: File, name: str, format: str, rows: Rows) -> Iterator[NewSource]:
@@ -165,9 +166,6 @@ class Table:
         if field in self._clocks:
             moments = _at_clocks(moments, cells[self._clocks[field]])
         return moments, texts
-
-
-_read_clock = lru_cache(100_000)(read_clock)
 
 
 def _at_clocks(days: list[datetime | None], cells: list[str]) -> list[datetime | None]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from log_samples import health, sample, span, utc, workout
 
 from qera_desktop.errors import QeraError
-from qera_desktop.importers.logs.health_overlaps import counted
+from qera_desktop.importers.logs.health_overlaps import counted_once
 from qera_desktop.library.tallies import run_query
 from qera_desktop.library.tallies.query import FieldIs, Query
 from qera_desktop.records import Scope
@@ -47,7 +47,7 @@ def test_steps_that_two_devices_recorded_count_once(read, other, steps):
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(1, 20), st.integers(0, 99)), min_size=1, max_size=8))
 def test_a_second_device_with_the_same_samples_adds_nothing(samples):
     starts, lengths, amounts = np.array(samples * 2, float).T
-    left = counted(starts, starts + lengths, amounts, np.repeat(np.array([0, 1], np.int32), len(samples)))
+    left = counted_once(starts, starts + lengths, amounts, np.repeat(np.array([0, 1], np.int32), len(samples)))
     assert left.tolist() == pytest.approx([amount for *_, amount in samples] + [0] * len(samples))
 
 
