@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 
 from msgspec import Struct
 from PySide6.QtCore import QAbstractListModel, QPoint, QRect, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QPainter
 from PySide6.QtWidgets import QFrame, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from qera_desktop.phrases import counted, dotted
 from qera_desktop.ui.dialogs import Dialog
 from qera_desktop.ui.layouts import column
-from qera_desktop.ui.painting import paint_line, paint_tick
+from qera_desktop.ui.painting import paint_box, paint_line, paint_tick
 from qera_desktop.ui.parts import (
     ENTER_KEYS,
     SearchField,
@@ -158,9 +158,7 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & (state.State_MouseOver | state.State_HasFocus):
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.tint if option.state & state.State_HasFocus else theme.hover))
-            painter.drawRoundedRect(area, 6, 6)
+            paint_box(painter, area, 6, theme.tint if option.state & state.State_HasFocus else theme.hover)
         area.adjust(8, 0, -8, 0)
         if (tick := index.data(Qt.ItemDataRole.CheckStateRole)) is not None:
             box = QRect(option.rect.left() + 8, option.rect.center().y() - 7, 16, 16)

@@ -254,3 +254,10 @@ def set_active(widget: QWidget, active: bool) -> None:
         widget.setProperty("active", active)
         widget.style().polish(widget)
         widget.update()
+
+
+def set_primary(action: QPushButton, primary: bool) -> None:
+    if action.property("look") != (look := "primary" if primary else ""):
+        action.setProperty("look", look)
+        action.style().unpolish(action)
+        action.style().polish(action)

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QWidget
 from qera_desktop.engine.catalog import is_try_out
 from qera_desktop.phrases import counted
 from qera_desktop.ui.layouts import Item, centered, column, row, scrolling
-from qera_desktop.ui.models.card import ABOUT, set_primary
+from qera_desktop.ui.models.card import ABOUT
 from qera_desktop.ui.models.offer import Offer
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import Text, badge, button, picture
+from qera_desktop.ui.parts import Text, badge, button, picture, set_primary
 from qera_desktop.wording import about_model
 
 _MARK_WIDTH = 20

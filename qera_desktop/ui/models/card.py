@@ -11,16 +11,9 @@ from qera_desktop.phrases import dotted
 from qera_desktop.ui.dialogs import confirm
 from qera_desktop.ui.layouts import card, column, frame, row
 from qera_desktop.ui.models.stock import Stock
-from qera_desktop.ui.parts import Activity, Line, Text, badge, beside, button, picture, tooltip
+from qera_desktop.ui.parts import Activity, Line, Text, badge, beside, button, picture, set_primary, tooltip
 
 ABOUT = "A model writes the answers. Downloading one is the only time this app uses the network."
-
-
-def set_primary(action: QPushButton, primary: bool) -> None:
-    if action.property("look") != (look := "primary" if primary else ""):
-        action.setProperty("look", look)
-        action.style().unpolish(action)
-        action.style().polish(action)
 
 
 class Caution(QFrame):

@@ -12,10 +12,11 @@ from qera_desktop.library.browsing import Order
 from qera_desktop.phrases import dotted
 from qera_desktop.ui.layouts import column, frame, row, scrolling
 from qera_desktop.ui.parts import ENTER_KEYS, Line, button, tooltip
+from qera_desktop.ui.reader.commands import copy, offer_copy, show_menu
 from qera_desktop.ui.reader.excerpt import excerpt
 from qera_desktop.ui.reader.headings import Heading
 from qera_desktop.ui.reader.places import Reading
-from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
+from qera_desktop.ui.reader.rows import Rows, Spot
 from qera_desktop.ui.rich_text import RichText
 from qera_desktop.ui.table import ROOT, Index, Table, alignment
 

@@ -10,9 +10,10 @@ from qera_desktop.phrases import dotted
 from qera_desktop.ui.painting import paint_box, paint_line, utf16_length
 from qera_desktop.ui.parts import ENTER_KEYS, tooltip
 from qera_desktop.ui.reader.captions import day_of
+from qera_desktop.ui.reader.commands import copy, offer_copy, show_menu
 from qera_desktop.ui.reader.message import Message, part_of
 from qera_desktop.ui.reader.places import Reading
-from qera_desktop.ui.reader.rows import Rows, Spot, copy, offer_copy, show_menu
+from qera_desktop.ui.reader.rows import Rows, Spot
 from qera_desktop.ui.reader.scroller import Scroller
 from qera_desktop.ui.theme import SMALL, colors, scaled
 from qera_desktop.ui.wording import moment

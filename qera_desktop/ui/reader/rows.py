@@ -1,12 +1,10 @@
 """A long run of records, of which only the pages in sight are held."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from msgspec import Struct
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QObject, Signal
 
 from qera_desktop.library import Library
 from qera_desktop.records import Record
@@ -83,22 +81,3 @@ class Rows(QObject):
             self._queued.pop(next(iter(self._queued))).stop.set()
         library, fetch = self._library, self._fetch
         self._queued[page] = self._work.start("read", self, lambda job: read_page(library, fetch, page), arrived)
-
-
-def copy(text: str) -> None:
-    if text:
-        QGuiApplication.clipboard().setText(text)
-
-
-def offer_copy(view: QWidget, text: Callable[[], str]) -> None:
-    shortcut = QShortcut(QKeySequence.StandardKey.Copy, view)
-    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
-    shortcut.activated.connect(lambda: copy(text()))
-
-
-def show_menu(view: QWidget, event: QContextMenuEvent, actions: Mapping[str, Callable[[], object]]) -> None:
-    menu = QMenu(view)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    for name, act in actions.items():
-        menu.addAction(name.replace("&", "&&"), act)
-    menu.popup(event.globalPos())
