@@ -1,0 +1,1 @@
+"""The models: getting them, and running them with llama.cpp in a process of their own."""

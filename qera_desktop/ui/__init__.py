@@ -1,0 +1,1 @@
+"""The window. app.py starts it, and window.py lays it out."""

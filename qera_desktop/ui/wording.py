@@ -1,4 +1,4 @@
-"""Counts, dates and sizes as the window writes them."""
+"""Counts, dates and scopes as the window writes them."""
 
 from calendar import monthrange
 from datetime import date, datetime

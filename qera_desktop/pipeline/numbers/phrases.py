@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 MAIN_LANGUAGES = ("en", "es", "de", "fr", "it", "pt", "nl")
-"""Their connecting words are listed here. The others get only what CLDR holds."""
+"""Their connecting words are listed in the tables of numbers and dates. The others get only what CLDR holds."""
 _OTHER_LANGUAGES = "pl cs ru uk tr sv da nb fi ro hu el id vi ar he hi th ja zh ko"
 LANGUAGES = (*MAIN_LANGUAGES, *_OTHER_LANGUAGES.split())
 

@@ -75,6 +75,9 @@ _LEFT_OUT = re.compile(r"\b(?:leav|keep|tak)\w* .*\bout\b", re.IGNORECASE)
 _NEGATED_AFTER = re.compile(r" +(?:excluded|aside|left out|(?:don.?t|do not) count)", re.IGNORECASE)
 _ONLY = re.compile(r"\b(?:only|just|solo|nur)\b", re.IGNORECASE)
 _BEFORE_A_DATE = Cue("in during since until before after last this im en seit")
+_VERBS = ("keep only", "leave out")
+_AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
+_Choice = Option[Filter | Inexpressible | None]
 _IN_WORDS: dict[Comparison, str] = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
 
 
@@ -158,11 +161,6 @@ def _other_words(
             raise Inexpressible(f'Nothing in the data stands for "{text[slice(*span)]}".')
         if not isinstance(meaning, str):
             yield Mention(*span, "value", (meaning,))
-
-
-_VERBS = ("keep only", "leave out")
-_AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
-_Choice = Option[Filter | Inexpressible | None]
 
 
 def _filters(

@@ -1,1 +1,1 @@
-"""The search box, its results, and the index that is built in the background."""
+"""The search page, its results, and the index that is built in the background."""
