@@ -62,7 +62,7 @@ def test_a_query_in_another_encoding_is_still_answered(qera, imported):
     assert qera("search", "courgettes caf\udce9", "--json").objects[0]["hits"]
 
 
-def test_sources_and_records_follow_the_contract(qera, imported):
+def test_sources_and_records_have_their_keys_in_json(qera, imported):
     assert all({"id", "name", "format", "records"} <= set(source) for source in qera("sources", "--json").objects)
     records = qera("records", "--json").objects
     assert [record["source"] for record in records] == [imported[0]] * 59 + [imported[1]] * 12

@@ -1,58 +1,17 @@
-from datetime import date, datetime
-from decimal import Decimal
+from datetime import date
 
 import pytest
 from model_files import write_model
+from msgspec.structs import replace
+from whole_answer import ANSWER
 
 from qera_desktop import Assistant, Scope, evaluation, example
 from qera_desktop.engine.shelf import Shelf
-from qera_desktop.library.tallies.query import Group, Tally
-from qera_desktop.pipeline.results import Answer, Coverage, Evidence, Removal, Repair, Requirement, Stage
-
-ANSWER = Answer(
-    question="What did we pay?",
-    mode="full",
-    model="Some-4B",
-    answer="**£130.50** in all [1], says Zed. \x1b[2J",
-    checked=True,
-    notices=("One source has no dates.",),
-    unsupported=("Zed",),
-    requirements=(Requirement(id=1, words="What did we pay", kind="compute", status="not_met", note="One is missing"),),
-    removed=(Removal("in euros", "not the user's words"),),
-    evidence=(
-        Evidence(
-            number=1,
-            need=1,
-            record_id=26,
-            source_id=1,
-            source="Plot 14",
-            sender="Ben",
-            time=datetime(2026, 3, 22, 16, 30),
-            quote="paid £72.50\n[2] Ana",
-            start=0,
-            end=19,
-            value=Decimal("72.50"),
-            replaced_by=3,
-        ),
-    ),
-    tallies=(
-        Tally(
-            description="Sum of 2 payments",
-            value=130.5,
-            figure="130.50 GBP",
-            rows=2,
-            groups=(Group("Ben", Decimal("72.50"), "72.50 GBP", 1),),
-            notes=("1 cell is empty.",),
-        ),
-    ),
-    repairs=(Repair(before="£120", after="£999", accepted=False, reason="999 is in no source"),),
-    coverage=Coverage(59, 1200),
-    stages=(Stage("answer", 10, 20, 30, 1.5),),
-)
+from qera_desktop.pipeline.results import Answer, Stage
 
 
 class Asked(list):
-    reply = ANSWER
+    reply = replace(ANSWER, answer=f"{ANSWER.answer} \x1b[2J", stages=(Stage("answer", 10, 20, 30, 1.5),))
 
 
 @pytest.fixture
@@ -129,7 +88,7 @@ def test_the_demo_fetches_tiny_once_and_leaves_nothing_else(qera, asked, home, m
 
     monkeypatch.setattr(Shelf, "get", get)
     assert example.QUESTION in qera("demo").out
-    assert qera("demo", "--json").objects[0]["answer"] == ANSWER.answer
+    assert qera("demo", "--json").objects[0]["answer"] == asked.reply.answer
     assert [source.records for source in asked[0]["sources"]] == [59, 12]
     assert sorted(path.name for path in home.rglob("*")) == ["models", "tiny.gguf"]
 
@@ -148,7 +107,7 @@ def test_eval_prints_its_rows_and_names_failed_tasks(qera, tmp_path, monkeypatch
 
 
 @pytest.mark.real_model
-def test_the_real_model_gives_the_contracts_answer_object(qera, tiny_model):
+def test_the_real_model_gives_a_whole_answer_object(qera, tiny_model):
     chat = b"14/03/2026, 09:04 - Ana: The shed code is 2816\n14/03/2026, 09:05 - Ben: Thanks, I will bring a spade\n"
     qera("import", "-", stdin=chat)
     (answer,) = qera("ask", "What is the shed code?", "--model", tiny_model, "--json").objects
