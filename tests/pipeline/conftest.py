@@ -1,6 +1,7 @@
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import pytest
+from garden_chat import PLANTED, TOTAL
 from scripted import Scripted
 
 from qera_desktop import Assistant
@@ -35,3 +36,14 @@ def file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture
+def archive(file):
+    """Five messages a day from 14 September 2024 to 10 July 2025, which the tests take for today."""
+    lines = []
+    for at in range(TOTAL):
+        time = datetime(2024, 9, 14, 9) + timedelta(days=at // 5, minutes=at % 5)
+        filler = f"{('Ana', 'Ben', 'Cleo')[at % 3]}: filler{at} and more chatter{at}"
+        lines.append(f"{time:%d/%m/%Y, %H:%M} - {PLANTED.get(at, filler)}")
+    return file("WhatsApp Chat with Garden.txt", "\n".join(lines))
