@@ -1,13 +1,12 @@
 """Questions to start with, made from a source's own people, columns and dates."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import islice
 
-from qera_desktop.library import Library
-from qera_desktop.library.contents import Contents, contents_of
+from qera_desktop.library.contents import Contents
 from qera_desktop.library.people import is_owner
-from qera_desktop.library.tallies.wording import MONTHS
+from qera_desktop.library.tallies.wording import MONTHS, describe_day
 from qera_desktop.records import Source
 
 _MOST = 4
@@ -17,12 +16,8 @@ _SHORT_CHAT = 400
 """Up to this many messages, a summary is quick on any machine."""
 
 
-def suggest_questions(library: Library, source: int) -> list[str]:
-    """Each is meant to be asked with that source alone as its scope."""
-    return questions_about(contents_of(library, source))
-
-
 def questions_about(about: Contents) -> list[str]:
+    """Each is meant to be asked with that source alone as its scope."""
     questions = {"chat": _about_chat, "table": _about_table, "notes": _about_notes}[about.source.shape](about)
     return list(islice(questions, _MOST))
 
@@ -36,9 +31,9 @@ def _about_chat(about: Contents) -> Iterator[str]:
         yield "Summarise this chat."
     elif source.first and (last := source.last):
         if source.records * 7 <= _SHORT_CHAT * (last.date() - source.first.date()).days:
-            yield f"Summarise what was said between {_day(last - timedelta(days=6))} and {_day(last)}."
+            yield f"Summarise what was said between {describe_day(last - timedelta(days=6))} and {describe_day(last)}."
         else:
-            yield f"Summarise what was said on {_day(last)}."
+            yield f"Summarise what was said on {describe_day(last)}."
     if len(about.people) > 1:
         yield "Who sent the most messages?"
     if people:
@@ -96,10 +91,6 @@ def _is_flag(about: Contents, column: str) -> bool:
 
 def _is_sayable(name: str) -> bool:
     return len(name) <= _LONGEST_NAME and name.isprintable() and any(map(str.isalpha, name))
-
-
-def _day(day: date) -> str:
-    return f"{day.day} {MONTHS[day.month - 1]} {day.year}"
 
 
 def _months(source: Source) -> int:

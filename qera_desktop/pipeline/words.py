@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-import snowballstemmer
+import Stemmer
 
-from qera_desktop.pipeline.numbers.phrases import Token, tokenize
+from qera_desktop.pipeline.numbers.phrases import Token, likely_languages, tokenize
 
 Span = tuple[int, int]
 
@@ -20,7 +20,7 @@ QUOTED = re.compile(
 )
 TITLES = frozenset({"mr", "mrs", "ms", "dr", "dra", "prof", "sra", "mme", "mt"})
 
-_STEMMER = snowballstemmer.stemmer("english")
+_STEMMER = Stemmer.Stemmer("english")
 _EMOJI = re.compile("[\u2600-\u27bf\u2b00-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff]")
 # Between two characters of one token: B12, A-11, 3.5, 1,000, 16:45, can't.
 _WITHIN_A_TOKEN = re.compile(
@@ -43,6 +43,10 @@ def words(text: str) -> list[Token]:
 def folded(text: str) -> str:
     """The words alone, with one space between them."""
     return " ".join(token.word for token in words(text))
+
+
+def languages_of(text: str) -> frozenset[str]:
+    return likely_languages(token.word for token in words(text))
 
 
 @lru_cache(maxsize=65536)
