@@ -75,6 +75,8 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
     """
     from msgspec.structs import replace
 
+    from qera_desktop.settings import read_settings
+
     shelf = users_shelf()
     try:
         path = shelf.find(model)
@@ -84,6 +86,7 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
         remark("Fetching tiny, a try-out model, since none is installed. Only this download uses the network.")
         path = fetch(shelf, "tiny")
     with scratch_folder(shelf.folder.parent) as scratch, qera_desktop.Assistant(scratch, path) as assistant:
+        assistant.change_settings(use_gpu=read_settings(shelf.folder.parent).use_gpu)
         report = assistant.import_paths(example.PATHS)
         if not as_json:
             names = " and ".join(f'"{imported.source.name}"' for imported in report.imported)

@@ -22,6 +22,7 @@ from qera_desktop.pipeline.results import Answer, Mode
 from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
+from qera_desktop.settings import read_settings
 
 # Indexing so few records would only cost time.
 _ALWAYS_READ_WHOLE = 200
@@ -41,7 +42,8 @@ def evaluate(
     listed = read_tasks(tasks)
     with ExitStack() as stack:
         if model is None or isinstance(model, str | Path):
-            model = stack.enter_context(closing(ModelProcess(Shelf(models_folder()).find(model))))
+            path, use_gpu = Shelf(models_folder()).find(model), read_settings(default_home()).use_gpu
+            model = stack.enter_context(closing(ModelProcess(path, use_gpu=use_gpu)))
         files = [file for task in listed for file in task.material.files]
         answers = AnswersFile(out, fingerprint(model, mode, tasks, files))
         resumed = len(answers.outcomes)

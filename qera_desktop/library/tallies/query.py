@@ -102,7 +102,7 @@ class Tally(Struct, frozen=True, kw_only=True):
     """A figure that code computed."""
 
     description: str
-    """What was counted, in plain words: "Sum of Distance (km), Activity = Ride, 1-31 March 2025, 7 rows"."""
+    """What was counted, in plain words: "Sum of Distance (km), Activity = Ride, 1-31 March 2025, 6 rows"."""
     value: int | float | str | None
     """A number (see `json_number`), a winner's name or a time. None where there is no single figure; `figure` then
     says why."""
