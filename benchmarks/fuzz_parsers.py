@@ -55,7 +55,24 @@ FAMILIES = {
     "binary": "zip imessage",
 }
 LONGEST_INPUT = 24_000
-ODD_VALUES = [None, "", "x", -1, 0, 1e30, True, [], [1], [[]], [{}], {}, {"a": 1}, "\ud83d", 10**30, float("nan")]
+ODD_VALUES: list[object] = [
+    None,
+    "",
+    "x",
+    -1,
+    0,
+    1e30,
+    True,
+    [],
+    [1],
+    [[]],
+    [{}],
+    {},
+    {"a": 1},
+    "\ud83d",
+    10**30,
+    float("nan"),
+]
 ODD_TEXTS = b"0 00 -1 9999 0001 99999999999999999999 1e999 1e99999999 nan inf \xc2\xb2 \xd9\xa3 +2400 \0".split()
 
 

@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from qera_desktop import Assistant
 from qera_desktop.records import Scope
@@ -51,7 +52,7 @@ def import_locomo(assistant: Assistant, folder: Path, captions: bool = False) ->
     return questions
 
 
-def messages(conversation: dict, captions: bool) -> Iterator[tuple[str, str]]:
+def messages(conversation: dict[str, Any], captions: bool) -> Iterator[tuple[str, str]]:
     """Each message's label and its line of the export. A session has one time, which all its messages get."""
     for name, turns in conversation.items():
         if isinstance(turns, list):

@@ -15,10 +15,11 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from datetime import date, timedelta
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 from import_speed import COMMON, PEOPLE, write_whatsapp
@@ -31,7 +32,7 @@ from qera_desktop.records import Scope
 
 ROUNDS = 15
 
-Case = tuple[str, str, dict]
+Case = tuple[str, str, dict[str, Any]]
 
 
 def cases(assistant: Assistant) -> Iterator[Case]:
@@ -41,7 +42,7 @@ def cases(assistant: Assistant) -> Iterator[Case]:
         records = assistant.library.page(source.id, chance.randrange(source.records - 50), 50)
         rare = [word for record in records for word in record.text.split() if word.isalpha() and word not in common]
         one, other, topic = *chance.sample([word for word in rare if word != "omitted"], 2), chance.choice(common[50:])
-        person, day = chance.choice(PEOPLE), date.fromordinal(records[0].time.toordinal())
+        person, day = chance.choice(PEOPLE), next(record.time.date() for record in records if record.time)
         question = f"What did {person.split()[0]} think of the {one} and the {other} we got for {topic}?"
         yield "rare word", one, {}
         yield "common word", chance.choice(common), {}

@@ -68,7 +68,7 @@ def fit(examples: list[Example], fixed: dict[str, float]) -> dict[str, float]:
             slope += mean - table @ shares
             curvature += (table * expected) @ table.T - np.outer(mean, mean) / shares.sum()
         step = np.linalg.solve(curvature, slope)
-        weights -= step / max(1, np.linalg.norm(step))
+        weights -= step / max(1.0, float(np.linalg.norm(step)))
     return dict(zip(names, weights.round(2).tolist(), strict=True))
 
 

@@ -7,8 +7,8 @@ from qera_desktop.export.document import Document
 from qera_desktop.export.escaping import quoted, rewritten, table, words
 from qera_desktop.library.tallies.query import Group, Tally
 from qera_desktop.library.tallies.wording import describe_time
+from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement
-from qera_desktop.wording import dotted
 
 
 def markdown(document: Document) -> str:

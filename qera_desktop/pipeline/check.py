@@ -13,7 +13,7 @@ from qera_desktop.pipeline import leads
 from qera_desktop.pipeline.audit import Findings, Quote, recompute
 from qera_desktop.pipeline.calls import SURE, Calls, Option
 from qera_desktop.pipeline.citations import without_citations
-from qera_desktop.pipeline.cues import HEDGE, topics
+from qera_desktop.pipeline.cues import CORRECTION, HEDGE, THE_PAST, Cue, topics
 from qera_desktop.pipeline.grammars import write_json
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.measure import breaches, length
@@ -26,6 +26,7 @@ from qera_desktop.pipeline.words import Span, find_phrase, one_line, sentences
 
 MOST_EDITS = 12
 _CALENDAR = {name.lower() for name in (*MONTHS, *WEEKDAYS)}
+_SO_IT_IS = Cue("is are es son ist sind est sont")
 _RANGE = re.compile(r"(?<![\d-])\d{1,4}(?::\d\d)? ?[-–] ?\d{1,4}(?::\d\d)?(?![\d-])")
 FlawKind = Literal["outdated", "unsupported", "missing", "wrong", "derived", "form", "misquoted"]
 
@@ -41,9 +42,12 @@ class Flaw(Struct, frozen=True):
     """The checked facts that a repair may use."""
 
 
-def outdated(draft: str, question: str, findings: Findings, material: Material) -> Iterator[Flaw]:
+def outdated(draft: str, question: str, findings: Findings, material: Material, one_fact: bool) -> Iterator[Flaw]:
     """Sentences that give a value from a corrected record, and not the correction's."""
-    asked, given = known_values(question), known_values(without_citations(draft))
+    asked = known_values(question)
+    # "The code is 4471. It was changed to 9038." leads with a wrong verdict, whatever follows.
+    verdict = _sentence_at(draft, (0, 1)) if one_fact else ""
+    verdict *= bool(_SO_IT_IS.found_in(verdict)) and not (THE_PAST.found_in(verdict) or CORRECTION.found_in(verdict))
     for quote in findings.quotes:
         latest = quote
         while latest.replaced_by is not None:
@@ -55,6 +59,7 @@ def outdated(draft: str, question: str, findings: Findings, material: Material) 
             # "Fibrely don't cover us, so Northlink" repeats the old name while it corrects it.
             repeated = value.is_among(known_values(new)) and not (value.kind == "name" and _only_name(value, old))
             sentence = _sentence_at(draft, (value.start, value.end))
+            given = known_values(without_citations(verdict if sentence == verdict else draft))
             if stale and rivals and not repeated and not any(rival.is_among(given) for rival in rivals):
                 if leads.drawn_on(material, sentence, question) not in (quote.record, latest.record, None):
                     continue

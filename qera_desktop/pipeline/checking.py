@@ -22,7 +22,9 @@ def check_and_audit(run: Run) -> None:
         run.calls.report(done, len(needs) + 1)
         found = run.findings.get(need.id) or find(run.calls, run.reading, need, draft.text, draft.not_found)
         run.findings[need.id] = replace(found, complete=False) if run.choice.is_partial and need.is_itemised else found
-        run.flaws += check.outdated(draft.text, question, found, material)
+        run.flaws += check.outdated(
+            draft.text, question, found, material, one_fact=need.kind == "lookup" and not need.broad
+        )
         run.on_event(Updated(outcome.result(run)))
     # A tally outranks findings, and a single fact is not recomputed. Nor is a figure from a summary's notes.
     figured = {r.id for r in run.open if r.kind not in ("lookup", "summary", "timeline", "write") and not run.tallies}

@@ -75,7 +75,7 @@ class Window(DropWindow):
         self._show_state()
         self._show_details()
         self.chat.setFocus()
-        for part in (self.sources, self.conversations, self.stock):
+        for part in (self.sources, self.conversations):
             part.refresh()
 
     @cached_property
@@ -257,7 +257,8 @@ class Window(DropWindow):
             self.sources.set_scope(self._memory.scope(self.sources.all, saved))
         # Merely opening the window loads no model.
         self.chat.reading_ahead.stop()
-        # Only now, because loading the search would slow the first screen.
+        # Only now, because looking at the models and loading the search would slow the first screen.
+        self.stock.refresh()
         self.indexing.start()
 
     def _page_shown(self, page: QWidget) -> None:

@@ -119,3 +119,14 @@ def test_a_wrong_amount_is_swapped_and_an_item_that_is_withdrawn_leaves_no_gap(a
     answer = asking([file("chat.txt", CHAT)], script)("What was paid for?")
 
     assert [line[:11] for line in answer.answer.splitlines()] == ["1. 12 euros", "2. 30 euros"]
+
+
+@pytest.mark.parametrize(
+    ("draft", "first"),
+    [("The code is 4471. It was changed to 9038.", "9038"), ("The code was 4471. It is 9038 now.", "4471")],
+)
+def test_an_outdated_verdict_is_mended_even_if_the_correction_follows(asking, file, draft, first):
+    lines = "13/01/2025, 09:05 - Ana: The code is 4471\n14/01/2025, 09:05 - Ana: The code has changed to 9038\n"
+    script = {"answer": draft, "findings.corrects": "Yes", "repair.value": None}
+
+    assert first in asking([file("chat.txt", lines)], script)("What is the code?").answer.split(". ")[0]
