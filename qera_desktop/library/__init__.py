@@ -37,8 +37,9 @@ class Library(Storage):
 
     def sources(self, scope: Scope = _EVERYTHING) -> list[Source]:
         """The scope's sources, whatever its dates, in the order they were first imported."""
-        rows = self._all("SELECT id, name, format, shape, records, first, last, columns FROM sources ORDER BY id")
-        return [_to_source(row) for row in rows if scope.sources is None or row[0] in scope.sources]
+        query = """SELECT id, name, format, shape, records, first, last, columns FROM sources
+                   WHERE ?1 = 'null' OR id IN (SELECT value FROM json_each(?1)) ORDER BY id"""
+        return [_to_source(row) for row in self._all(query, [msgspec.json.encode(scope.sources).decode()])]
 
     def source(self, id: int) -> Source:
         for source in self.sources(Scope((id,))):

@@ -1,13 +1,11 @@
 """What a source holds, from the counts that its import stored: as quick for a million records as for ten."""
 
-from collections import Counter
 from threading import Event
 
 from msgspec import Struct
 
 from qera_desktop.library import Library
 from qera_desktop.library.browsing import scan
-from qera_desktop.library.people import who_is_who
 from qera_desktop.library.sql import field_sql, joined, sql
 from qera_desktop.records import Scope, Source
 
@@ -43,15 +41,7 @@ def contents_of(library: Library, source_id: int) -> Contents:
     source, scope = library.source(source_id), Scope((source_id,))
     texts = [column.name for column in source.columns[:MOST_COLUMNS] if column.type == "text"]
     values = {name: library.values(scope, name, VALUES_READ) for name in texts}
-    return Contents(source, people_in(library, scope), library.threads(scope), values)
-
-
-def people_in(library: Library, scope: Scope) -> dict[str, int]:
-    """Each person's number of records, with joined senders as one."""
-    people, counts = who_is_who(library), Counter[str]()
-    for sender, records in library.people(scope).items():
-        counts[people.name(sender)] += records
-    return dict(counts.most_common())
+    return Contents(source, library.people(scope), library.threads(scope), values)
 
 
 def ranges(library: Library, source: Source, stop: Event | None = None) -> dict[str, tuple[float, float]]:

@@ -95,7 +95,7 @@ def people(db: Database) -> None:
 
 @migrations()
 def passes(db: Database) -> None:
-    # How far a reading of everything has come. `key` is a digest of the question, the model and the scope's records.
+    # How far a reading of everything has come. `key` is a digest of the request, the model and the scope's limits.
     db.execute("CREATE TABLE passes (key TEXT PRIMARY KEY, state TEXT NOT NULL)")
 
 

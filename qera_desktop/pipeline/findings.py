@@ -12,6 +12,7 @@ from qera_desktop.pipeline.amounts import COMES_BACK, amounts_in
 from qera_desktop.pipeline.audit import LONGEST_QUOTE, Finding, Findings, Quote, audit
 from qera_desktop.pipeline.calls import Calls, Option
 from qera_desktop.pipeline.cues import CORRECTION, topics
+from qera_desktop.pipeline.grammars import record_rule
 from qera_desktop.pipeline.material import Material
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Need
@@ -27,7 +28,6 @@ _LINE = re.compile(r'^(\d+) "(.*)"(?: = (.+))?\n', re.MULTILINE)
 _GRAMMAR = Template(
     r"""start: line{1,$findings} "end"
 line: record " \"" /[^"\n]{1,80}/ "\"" (" = " /-?[0-9][0-9.,]{0,14}/)? "\n"
-record: %json {"type": "integer", "minimum": 1, "maximum": $records, "x-guidance": {"whitespace_flexible": false}}
 """
 )
 _PROMPT = """Find the evidence for this question in all the records: {question}
@@ -136,7 +136,7 @@ def _others(calls: Calls, ask: _Ask, found: list[Finding], records: int, expecte
             ask("more", f"{listed}Is any evidence missing?"), 2 if expected and not more else -2 if listed else -1
         ):
             return more, True
-        grammar = _GRAMMAR.substitute(findings=FINDINGS_A_CALL, records=records)
+        grammar = _GRAMMAR.substitute(findings=FINDINGS_A_CALL) + record_rule(records)
         written = calls.write(ask("others", f"{listed}Also:\n"), 40 * FINDINGS_A_CALL, grammar)
         lines = [
             Finding(int(number), as_written(anchor), value) for number, anchor, value in _LINE.findall(written.text)

@@ -26,3 +26,9 @@ def write_json(calls: Calls, prompt: Prompt, shape: type[T], max_tokens: int) ->
 
 def one_line_of(most_characters: int) -> str:
     return f'start: /[^\\n]{{1,{most_characters}}}/ "\\n"?'
+
+
+def record_rule(records: int) -> str:
+    """Defines `record`, for a grammar whose lines point at the material."""
+    number = {"type": "integer", "minimum": 1, "maximum": records, "x-guidance": {"whitespace_flexible": False}}
+    return f"record: %json {json.dumps(number)}\n"

@@ -21,7 +21,7 @@ from qera_desktop.pipeline.ways.by_search import BySearch
 from qera_desktop.pipeline.ways.dates import Calendar
 from qera_desktop.pipeline.ways.desk import Access, Desk
 from qera_desktop.pipeline.ways.overview import overview
-from qera_desktop.pipeline.ways.pieces import pieces
+from qera_desktop.pipeline.ways.pieces import in_pieces, pieces
 from qera_desktop.pipeline.ways.room import Room
 from qera_desktop.pipeline.ways.routing import route
 from qera_desktop.pipeline.ways.searches import leaned_on
@@ -64,11 +64,11 @@ class Choice:
             return self.reading
         return self.reading.of(Material([], [], self._desk.people, preface=overview(self._library, self._scope)))
 
-    def choose(self, plan: Plan, on_window: Callable[[], None] = lambda: None) -> Material:
+    def choose(self, plan: Plan, on_window: Callable[[], None] = lambda: None) -> None:
         """`on_window` is called whenever a read of everything has moved on."""
         if self._whole:
             self._chosen, self.coverage = self._whole, replace(self.coverage, read=len(self._whole.records))
-            return self._whole
+            return
         if self._desk.room.most < _SMALLEST_PREFIX:
             raise ModelError("This model's window is too small for these sources. Choose another model, or fewer.")
         earlier = self._request.earlier
@@ -81,7 +81,6 @@ class Choice:
         else:
             self._chosen = self._in_parts(plan, self._request.question, before, on_window)
         self.reading.lasting = self.coverage.way == "whole"
-        return self._chosen
 
     @property
     def is_partial(self) -> bool:
@@ -161,7 +160,7 @@ class Choice:
                     return whole
                 tokens = desk.room.part // (1 + bool(routed.sought))
                 if whole and self.reading.tokens(whole) <= tokens:
-                    chosen = [piece for record in self._library.records(routed.scope) for piece in pieces(record)]
+                    chosen = in_pieces(self._library.records(routed.scope))
                 else:
                     chosen = by_date.noted(tokens, self._purpose, moved_on)
             if self._by_search and desk.access.way == "everything":

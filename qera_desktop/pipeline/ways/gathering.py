@@ -12,7 +12,7 @@ from qera_desktop.pipeline.cues import CORRECTION, topics
 from qera_desktop.pipeline.material import Piece
 from qera_desktop.pipeline.ways.circles import circle_of
 from qera_desktop.pipeline.ways.dates import within
-from qera_desktop.pipeline.ways.pieces import pieces
+from qera_desktop.pipeline.ways.pieces import in_pieces, pieces
 from qera_desktop.pipeline.ways.room import LINE_CHARACTERS, length_of
 from qera_desktop.pipeline.ways.searches import Sought
 from qera_desktop.records import Record, Scope
@@ -66,12 +66,11 @@ class Gathering:
     def ranked(self, characters: float) -> list[Piece]:
         """Best first. `characters` is about how much of it will be read."""
         placed: set[int] = set()
-        followed: set[int] = set()
-        while best := self._best_but(placed if len(placed) < _SET_IN_CONTEXT else None):
+        while len(placed) < _SET_IN_CONTEXT and (left := [id for id in self._records if id not in placed]):
+            best = self._records[max(left, key=self._worth.__getitem__)]
             placed.add(best.id)
             self._add_context(best)
-            if len(followed) < _TRAILS:
-                followed.add(best.id)
+            if len(placed) <= _TRAILS:
                 self._add_sequels(best)
         worth = {
             piece.key: (self._worth[record.id] * share, piece)
@@ -85,7 +84,7 @@ class Gathering:
         for records in chain(self._few_days(room), self._small_sources(room), self._circles(room)):
             if (length := sum(map(length_of, records))) <= room:
                 room -= length
-                whole += (piece for record in records for piece in pieces(record))
+                whole += in_pieces(records)
                 subject |= {record.id for record in records} if self._is_the_subject(records) else set()
         if not subject:
             first = _count_within(ranked, characters * (1 - _WHOLE_SHARE))
@@ -106,10 +105,6 @@ class Gathering:
         outside = sum(share**2 for share in shares.values()) - sum(inside)
         total = sum(source.records for source in self._sources.values())
         return max(inside, default=0) >= _STRONG**2 and sum(inside) / len(records) >= _DENSER * outside / total
-
-    def _best_but(self, done: set[int] | None) -> Record | None:
-        left = [] if done is None else [id for id in self._records if id not in done]
-        return self._records[max(left, key=self._worth.__getitem__)] if left else None
 
     def _add_context(self, record: Record) -> None:
         if self._sources[record.source].shape == "table":

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from string import Template
 
 from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.grammars import record_rule
 from qera_desktop.pipeline.leads import most_telling
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.support import Support
@@ -20,7 +21,6 @@ These may matter, and others too:
 _GRAMMAR = Template(
     r"""start: line{0,$notes} "end"
 line: record " " /[^\n]{8,200}/ "\n"
-record: %json {"type": "integer", "minimum": 1, "maximum": $records, "x-guidance": {"whitespace_flexible": false}}
 """
 )
 _LINE = re.compile(r"^(\d+) (.+)\n", re.MULTILINE)
@@ -29,7 +29,7 @@ _LINE = re.compile(r"^(\d+) (.+)\n", re.MULTILINE)
 def take_notes(calls: Calls, reading: Reading, request: str) -> Iterator[tuple[int, str]]:
     """Record numbers and notes. A note with a name, number or quotation that is not in the window is emptied."""
     material = reading.material
-    grammar = _GRAMMAR.substitute(notes=_MOST_NOTES, records=len(material.records))
+    grammar = _GRAMMAR.substitute(notes=_MOST_NOTES) + record_rule(len(material.records))
     leads = "\n".join(
         f"{number} {material.body(number)[:_LEAD_LENGTH]}" for number in most_telling(material, _MOST_NOTES)
     )

@@ -1,6 +1,7 @@
 """A record that is long enough to crowd out a window is read in pieces."""
 
 import re
+from collections.abc import Iterable
 
 from msgspec.structs import astuple, replace
 
@@ -13,6 +14,10 @@ _PIECE = re.compile(
     rf".{{1,{_LONGEST}}}\Z|.{{{_LONGEST // 2},{_LONGEST}}}(?:[.!?]\s|[\n。])|.{{1,{_LONGEST}}}\s|.{{{_LONGEST}}}",
     re.DOTALL,
 )
+
+
+def in_pieces(records: Iterable[Record]) -> list[Piece]:
+    return [piece for record in records for piece in pieces(record)]
 
 
 def pieces(record: Record) -> list[Piece]:

@@ -40,12 +40,12 @@ def route(
         requirements = (Requirement(id=0, words=question, kind="summary" if _SUMMARY.found_in(question) else "lookup"),)
         needs = (Need(id=0, kind="lookup", question=question, serves=(0,)),)
     dated = [r for r in requirements if r.kind in _BY_DATE or _has_no_subject(r, before, calendar)]
-    by_date = tuple(replace(need, broad=True) for need in needs if any(r.id in need.serves for r in dated))
+    by_date = tuple(need for need in needs if any(r.id in need.serves for r in dated))
     asked = " ".join(requirement.words for requirement in dated)
     days = next(filter(None, (calendar.days_to_read(text) for text in (asked, *reversed(before)))), None)
     named = tuple(source.id for source in sources if _names(asked, source))
     return Route(
-        tuple(need for need in needs if need.id not in {one.id for one in by_date}),
+        tuple(need for need in needs if need not in by_date),
         by_date,
         days,
         replace(within(scope, days), sources=named or scope.sources),
@@ -55,7 +55,7 @@ def route(
 def _has_no_subject(requirement: Requirement, before: Sequence[str], calendar: Calendar) -> bool:
     """As in "what happened in April?", which a model may take for a fact or a list."""
     said = " ".join(blanked_spans(text, calendar.spans(text)) for text in (*before, requirement.words))
-    is_open = requirement.kind not in ("rule", "count", "compute")
+    is_open = requirement.kind != "rule" and not requirement.is_figure
     return (
         is_open and bool(_WHAT_IS_NEW.found_in(said) or _SUMMARY.found_in(said)) and not topics(said) - OVERVIEW.stems
     )

@@ -17,7 +17,7 @@ from qera_desktop.pipeline.material import Key, Material, Piece
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Need
 from qera_desktop.pipeline.ways.desk import Desk
-from qera_desktop.pipeline.ways.pieces import pieces
+from qera_desktop.pipeline.ways.pieces import in_pieces
 from qera_desktop.pipeline.ways.room import LINE_CHARACTERS
 from qera_desktop.records import Scope
 
@@ -55,12 +55,12 @@ class Sweep:
         self._desk, self._library, self._scope, self.needs = desk, desk.access.library, scope, needs
         same = purpose, [(need.id, need.kind) for need in needs], desk.calls.model_name, desk.people, newest_first
         self._key = sha256(msgspec.json.encode([same, replace(scope, sources=None)])).hexdigest()
-        self._ids = self._in_order = passages.ids_in(self._library, scope, newest_first)
+        self._ids = passages.ids_in(self._library, scope, newest_first)
         self.total = len(self._ids)
         self.state = State(((max(self._ids, default=0), sum(self._ids)),))
 
     def resume(self) -> None:
-        saved, ids = self._saved(), self._in_order
+        saved, ids = self._saved(), self._ids
         if saved and all(sum(id for id in ids if id <= highest) == total for highest, total in saved.batches):
             batches = tuple(dict.fromkeys([*saved.batches, *self.state.batches]))
             self._ids = sorted(ids, key=lambda id: sum(id > highest for highest, _ in batches))
@@ -96,7 +96,7 @@ class Sweep:
     def pieces_of(self, found: Sequence[Found]) -> list[Piece]:
         notes = {one.piece: one.note for one in found}
         records = self._library.get(dict.fromkeys(id for id, _ in notes))
-        held = {piece.key: piece for record in records for piece in pieces(record)}
+        held = {piece.key: piece for piece in in_pieces(records)}
         return [replace(held[key], note=note) for key, note in notes.items() if key in held]
 
     def findings(self, material: Material) -> dict[int, Findings]:
@@ -116,7 +116,7 @@ class Sweep:
         ahead = self._library.get(ids)
         if len(ahead) < len(ids):
             raise QeraError("Records were removed or replaced while they were being read. Ask again.")
-        unread = [piece for record in ahead for piece in pieces(record)][state.pieces :]
+        unread = in_pieces(ahead)[state.pieces :]
         by_need = ([one for one in state.found if one.need == need.id] for need in self.needs if carried)
         known = [one for some in by_need for one in some[-carried:]]
         before = self.pieces_of(known)

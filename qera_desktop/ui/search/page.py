@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
-from qera_desktop.library.contents import people_in
 from qera_desktop.library.people import who_is_who
 from qera_desktop.phrases import counted
 from qera_desktop.records import Scope, Source
@@ -119,7 +118,7 @@ class SearchPage(QWidget):
         def find(job: Job) -> list[Result]:
             hits = self._assistant.search.hits(wanted.text, wanted.scope, limit, wanted.person, typing=True)
             people, names = who_is_who(library), {source.id: source.name for source in library.sources()}
-            active = {id: list(people_in(library, Scope((id,)))) for id in {hit.record.source for hit in hits}}
+            active = {id: list(library.people(Scope((id,)))) for id in {hit.record.source for hit in hits}}
 
             def result(hit: Hit) -> Result:
                 source, by_context = hit.record.source, bool(wanted.text.strip()) and not hit.matched
@@ -187,7 +186,7 @@ class SearchPage(QWidget):
             choose_name(self._person, "People", people, lambda name: self._change(person=name))
 
         scope = Scope(self._wanted.scope.sources)
-        self._work.start("read", self, lambda job: people_in(self._assistant.library, scope), offer)
+        self._work.start("read", self, lambda job: self._assistant.library.people(scope), offer)
 
     def _choose_source(self) -> None:
         sources = list(self._sources.values())
