@@ -38,11 +38,11 @@ MOST_ACCENTS = 1000
 
 MOST_COLUMNS = 2000
 MOST_CELLS = 40_000_000
-"""In a spreadsheet's sheet, from its first cell to its last. In other tables, those that rows leave out."""
+"""That a table's rows leave out."""
 MOST_TABLES = 500
 """One below the other."""
 MOST_REPEATED_TEXT = 500_000_000
-"""The characters that a sheet or a calendar's series come to. Their files can write a text once for many rows."""
+"""The characters that a calendar's series come to. Its file can write a text once for many rows."""
 MOST_OCCURRENCES = 5000
 """Of one series in a calendar. Its later ones are skipped."""
 MOST_EVENTS = 1_000_000
@@ -83,6 +83,11 @@ class TooSparse(PastLimit):
 class TooWide(PastLimit):
     def __init__(self) -> None:
         super().__init__("It has more than {} columns", MOST_COLUMNS)
+
+
+def workbook_memory(size: int) -> int:
+    """What a workbook file of this size may take while it is read. A cell takes 32 bytes, even an empty one."""
+    return min(GIGABYTE + 100 * size, 6 * GIGABYTE)
 
 
 def checked_name(name: str) -> str:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 from typing import IO, Any
@@ -46,6 +47,20 @@ def open_zip(holder: Callable[[], AbstractContextManager[IO[bytes]]], start: int
     if any(first.header_offset + first.compress_size >= second.header_offset for first, second in pairwise(entries)):
         raise QeraError("The zip is damaged: its entries overlap. Download or export it again.")
     return archive
+
+
+def check_declared_sizes(archive: zipfile.ZipFile) -> None:
+    """Python stops at an entry's declared size, but another reader would go on. Asking for a byte more tells."""
+    for entry in archive.infolist():
+        declared = entry.file_size
+        entry.file_size += 1
+        try:
+            stream = archive.open(entry)
+        except ValueError as error:
+            raise zipfile.BadZipFile from error
+        with stream:
+            if sum(map(len, iter(partial(stream.read, limits.MEGABYTE), b""))) > declared:
+                raise zipfile.BadZipFile
 
 
 def steps_to(entry: zipfile.ZipInfo) -> list[str]:

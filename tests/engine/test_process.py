@@ -9,6 +9,7 @@ from threading import Event, Timer
 
 import psutil
 import pytest
+from processes import has_ended
 from toy_models import WINDOW, build
 
 from qera_desktop.engine.llama import Llama
@@ -33,13 +34,6 @@ def comes_true(condition):
             return False
         time.sleep(0.02)
     return True
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def write_long(model, watch):

@@ -1,24 +1,34 @@
 """Spreadsheets: xlsx, xls and ods. Each sheet that holds anything is a source."""
 
 import io
+import pickle
 import re
-from collections.abc import Iterator, Sequence
-from datetime import date, time, timedelta
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from datetime import timedelta
 from functools import partial
+from itertools import chain
 from math import isfinite
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers import limits
 from qera_desktop.importers.job import File, Job, NewSource
+from qera_desktop.importers.tables import workbook_reader
 from qera_desktop.importers.tables.layout import Row
-from qera_desktop.importers.tables.sheet_sizes import TooManyCells, check_sheets
 from qera_desktop.importers.tables.table import grid_sources
+from qera_desktop.importers.tables.workbook_reader import Ending, Sheets
 from qera_desktop.importers.values.numbers import Exact
+from qera_desktop.importers.zips import check_declared_sizes, open_zip
 
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet, CellError
-
+_STOP_POLL_SECONDS = 0.05
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
+_OLD_WORKBOOK = b"\x09\x08\x10\0\0\x06\x05\0"
+"""The record that opens an xls. Further down it could be a sheet within some other document."""
+_OPEN_DOCUMENT = b"mimetypeapplication/vnd.oasis.opendocument.spreadsheet"
 # An xlsx with a password holds a stream of this name. In an xls, the record FilePass follows the opening one.
 _ENCRYPTED = re.compile(
     "EncryptedPackage".encode("utf-16-le") + rb"|\x09\x08\x10\0.{16}(?:\x86\0\0\0)?\x2f\0", re.DOTALL
@@ -26,48 +36,88 @@ _ENCRYPTED = re.compile(
 
 
 def recognise(file: File) -> bool:
-    named = file.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods"))
     if file.head.startswith(b"PK"):
-        return named or (b"xl/workbook" in file.head and b"word/" not in file.head)
-    return named and file.head.startswith(_OLD_OR_ENCRYPTED)
+        marked = _OPEN_DOCUMENT in file.head or (b"xl/workbook" in file.head and b"word/" not in file.head)
+    elif file.head.startswith(_OLD_OR_ENCRYPTED):
+        marked = _OLD_WORKBOOK in file.head[:4096]
+    else:
+        return False
+    return marked or file.name.lower().endswith((".xlsx", ".xlsm", ".xls", ".ods"))
 
 
 def read(files: list[File], job: Job) -> Iterator[NewSource]:
-    from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
-
     [file] = files
+    sheets = _sheets(file)
+    for name, batches in sheets:
+        if batches:
+            title = f"{file.title}: {name}" if len(sheets) > 1 else file.title
+            yield from grid_sources(job, file, title, "xlsx", partial(_rows, batches, file))
+
+
+def _sheets(file: File) -> Sheets:
     file.check_fits_in_memory()
     with file.open() as stream:
         data = stream.read()
     if data.startswith(b"PK"):
-        check_sheets(data)
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-        for name in names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            if sheet.start is not None:
-                title = f"{file.title}: {name}" if len(names) > 1 else file.title
-                yield from grid_sources(job, file, title, "xlsx", partial(_rows, sheet, file))
-    except CalamineError as error:
-        if isinstance(error, PasswordError) or _ENCRYPTED.search(data):
-            raise QeraError("The workbook is encrypted. Save a copy without a password.") from error
-        if "Cell limit" in str(error):
-            raise TooManyCells from error
-        raise QeraError("The workbook is damaged or cut off. Save it again.") from error
+        _check_parts(data)
+    most_memory = limits.workbook_memory(len(data))
+    ending, output = _run_reader(data, most_memory, file)
+    if ending == Ending.READ:
+        return cast(Sheets, pickle.loads(output))
+    if ending == Ending.ENCRYPTED or _ENCRYPTED.search(data):
+        raise QeraError("The workbook is encrypted. Save a copy without a password.")
+    if ending == Ending.DAMAGED:
+        raise QeraError("The workbook is damaged or cut off. Save it again.")
+    if ending == Ending.NO_TIME:
+        raise QeraError(f"Row {pickle.loads(output)} has a number too large for its format as a time. Reformat it.")
+    advice = "Delete any stray cell far from its tables, or save it as CSV."
+    if ending == Ending.TOO_LARGE:
+        raise limits.PastLimit("The workbook takes more than {} MB of memory", most_memory // limits.MEGABYTE, advice)
+    raise QeraError(f"The workbook is damaged, or takes more memory than is free. {advice}")
 
 
-def _rows(sheet: "CalamineSheet", file: File) -> Iterator[Row]:
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
-    number = 0
-    try:
-        for number, values in enumerate(rows, 1):
-            if number % 1000 == 0:
-                # The file has been read already, so nothing else would notice a Stop.
+def _check_parts(data: bytes) -> None:
+    with open_zip(partial(io.BytesIO, data), 0, len(data)) as archive:
+        if sum(entry.file_size for entry in archive.infolist()) > limits.LARGEST_WORKBOOK:
+            gigabytes = limits.LARGEST_WORKBOOK // limits.GIGABYTE
+            raise limits.PastLimit("The workbook unpacks to more than {} GB", gigabytes, "Save it as CSV.")
+        check_declared_sizes(archive)
+
+
+def _run_reader(data: bytes, most_memory: int, file: File) -> tuple[int, bytes]:
+    program = [] if getattr(sys, "frozen", False) else ["-P", workbook_reader.__file__]
+    with (
+        subprocess.Popen(
+            [sys.executable, *program, workbook_reader.FLAG, str(len(data)), str(most_memory)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        ) as reader,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        assert reader.stdin
+        assert reader.stdout
+        try:
+            with suppress(OSError):  # An early end shows in the exit status.
+                reader.stdin.write(data)
+                reader.stdin.flush()
+            output = thread.submit(reader.stdout.read)
+            while wait([output], _STOP_POLL_SECONDS).not_done:
                 file.reached(0)
-            yield f"row {number}", list(map(_as_cell, values)) if values.count("") < len(values) else []
-    except OverflowError as error:
-        raise QeraError(f"Row {number + 1} has a number too large for its format as a time. Reformat it.") from error
+            return reader.wait(), output.result()
+        finally:
+            reader.kill()
+
+
+def _rows(batches: list[bytes], file: File) -> Iterator[Row]:
+    def unpickled(batch: bytes) -> list[list[object]]:
+        # The file has been read already, so nothing else would notice a Stop.
+        file.reached(0)
+        return cast(list[list[object]], pickle.loads(batch))
+
+    for number, values in enumerate(chain.from_iterable(map(unpickled, batches)), 1):
+        yield f"row {number}", list(map(_as_cell, values))
 
 
 def _as_cell(value: object) -> str:
@@ -81,4 +131,4 @@ def _as_cell(value: object) -> str:
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' * (value < timedelta())}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-    return str(value) if isinstance(value, str | date | time) else str(cast("CellError", value).value)
+    return str(value)

@@ -12,6 +12,7 @@ import zlib
 import pytest
 from dropping import workbook, write, zipped
 from log_samples import calendar, health, mail, mbox, sample
+from old_workbooks import xls, xls_record
 
 from qera_desktop.importers import import_paths, limits
 from qera_desktop.library.staging import LONGEST_RECORD
@@ -26,9 +27,10 @@ import json, resource, sys, tempfile, time
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
 
-resource.setrlimit(resource.RLIMIT_DATA, (1 << 30, 1 << 30))
 resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
 for line in sys.stdin:
+    gigabytes = 2 if line.strip().endswith((".xlsx", ".xls", ".ods")) else 1
+    resource.setrlimit(resource.RLIMIT_DATA, (gigabytes << 30, -1))
     resource.setrlimit(resource.RLIMIT_CPU, (int(time.process_time()) + 40, -1))
     with tempfile.TemporaryDirectory() as home:
         library = Library(home + "/library.db")
@@ -105,6 +107,11 @@ def sharing_one_text():
     return data.getvalue()
 
 
+def xls_sharing_one_text():
+    text = xls_record(0xFC, struct.pack("<2IHB", 1, 1, 8000, 0) + b"x" * 8000)
+    return xls(b"".join(xls_record(0xFD, struct.pack("<3HI", n // 100, n % 100, 0, 0)) for n in range(200_000)), text)
+
+
 def understated_sheet():
     data = workbook({"a": "<row><c><v>1</v></c></row>" * 10_000})
     return declaring(data, 11, zlib.crc32(b"<worksheet>"), b"xl/worksheets/s0.xml")
@@ -141,16 +148,15 @@ PAST_A_LIMIT = {
     "entries.zip": (lambda: listing_again(zipped({"a.txt": CHAT}), limits.MOST_FILES + 1), "500,000 files"),
     "folders.zip": (lambda: zipped({"a.txt": CHAT, "b/" * 200 + "a.txt": CHAT}), "100 deep"),
     "path.zip": (lambda: zipped({"a.txt": CHAT, "b/" * 30_000 + "a.txt": CHAT}), "5,000 characters"),
-    "corner.xlsx": (lambda: workbook({"a": '<row><c r="XFD1048576"><v>1</v></c></row>'}), "40,000,000 cells"),
-    "unnumbered corner.xlsx": (
-        lambda: workbook({"a": f'<row><c><v>1</v></c></row><row r="999999">{"<c/>" * 9000}<c><v>1</v></c></row>'}),
-        "40,000,000 cells",
+    "corner.xlsx": (
+        lambda: workbook({"a": '<row><c><v>1</v></c></row><row><c r="XFD1048576"><v>1</v></c></row>'}),
+        "MB of memory",
     ),
-    "shared text.xlsx": (sharing_one_text, "500,000,000 characters"),
-    "corner.ods": (lambda: ods(ods_row() + ods_row("", 999_999) + ods_row(after=89)), "40,000,000 cells"),
-    "repeated cells.ods": (lambda: ods(ods_row(rows=90_000, columns=1000)), "40,000,000 cells"),
-    "repeated text.ods": (lambda: ods(ods_row("x" * 50_000, rows=900_000)), "500,000,000 characters"),
-    "spaces.ods": (lambda: ods(ods_row('<text:s text:c="2000000000"/>')), "500,000,000 characters"),
+    "shared text.xlsx": (sharing_one_text, "MB of memory"),
+    "shared text.xls": (xls_sharing_one_text, "MB of memory"),
+    "corner.ods": (lambda: ods(ods_row() + ods_row("", 999_999) + ods_row(after=89)), "MB of memory"),
+    "repeated cells.ods": (lambda: ods(ods_row(rows=90_000, columns=1000)), "MB of memory"),
+    "repeated text.ods": (lambda: ods(ods_row("x" * 50_000, rows=900_000)), "MB of memory"),
     "lists.json": (lambda: "[" * 200_000, "200 deep"),
     "objects.json": (lambda: '{"a":' * 200_000, "200 deep"),
     "in a message.json": (lambda: telegram({"text": "?"}).replace('"?"', "[" * 200_000), "200 deep"),

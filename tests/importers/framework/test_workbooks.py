@@ -1,8 +1,18 @@
 import struct
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import datetime
+from threading import Event
 
+import psutil
 import pytest
-from dropping import workbook, zipped
+from dropping import workbook, write, zipped
+from old_workbooks import compound_file, xls, xls_record
+from processes import has_ended, wait_for
+
+from qera_desktop.importers import import_paths
+from qera_desktop.importers.tables.workbook_reader import FLAG
 
 ROWS = [["Date", "Cost"], ["2025-01-13", 6.5], ["2025-01-14", 3]]
 
@@ -24,46 +34,72 @@ def ods():
     )
 
 
-def compound_file(name, stream):
-    """Office's old container with one stream: a header, a sector of links, one of names, and eight of data."""
-    end, free = 0xFFFFFFFE, 0xFFFFFFFF
-
-    def entry(name, kind, child, start, size):
-        label = f"{name}\0".encode("utf-16-le")
-        return struct.pack("<64sHBB3I36xIQ", label, len(label), kind, 1, free, free, child, start, size)
-
-    header = struct.pack("<8s16x5H6x", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", 0x3E, 3, 0xFFFE, 9, 6)
-    header += struct.pack("<10I", 0, 1, 1, 0, 4096, end, 0, end, 0, 0)
-    links = struct.pack("<10I", 0xFFFFFFFD, end, *range(3, 10), end)
-    names = entry("Root Entry", 5, 1, end, 0) + entry(name, 2, free, 2, 4096)
-    return header.ljust(512, b"\xff") + links.ljust(512, b"\xff") + names.ljust(512, b"\0") + stream.ljust(4096, b"\0")
-
-
-def xls(password=False):
-    def record(kind, data=b""):
-        return struct.pack("<HH", kind, len(data)) + data
-
+def old_workbook(before=b""):
     def cell(y, x, value):
         if isinstance(value, str):
-            return record(0x204, struct.pack("<4HB", y, x, 0, len(value), 0) + value.encode())
-        return record(0x203, struct.pack("<3Hd", y, x, 0, value))
+            return xls_record(0x204, struct.pack("<4HB", y, x, 0, len(value), 0) + value.encode())
+        return xls_record(0x203, struct.pack("<3Hd", y, x, 0, value))
 
-    def book(sheet_start):
-        lock = record(0x2F, struct.pack("<3H", 1, 1, 1)) if password else b""
-        sheet = record(0x85, struct.pack("<I4B", sheet_start, 0, 0, 5, 0) + b"Costs")
-        return record(0x809, struct.pack("<HH12x", 0x600, 5)) + lock + sheet + record(0xA)
-
-    cells = b"".join(cell(y, x, value) for y, row in enumerate(ROWS) for x, value in enumerate(row))
-    sheet = record(0x809, struct.pack("<HH12x", 0x600, 0x10)) + cells + record(0xA)
-    return compound_file("Workbook", book(len(book(0))) + sheet)
+    return xls(b"".join(cell(y, x, value) for y, row in enumerate(ROWS) for x, value in enumerate(row)), before)
 
 
-@pytest.mark.parametrize(("name", "build"), [("costs.ods", ods), ("costs.xls", xls)])
-def test_other_kinds_of_workbook_are_read(read, name, build):
-    assert [(record.time, record.fields["Cost"]) for record in read(name, build())] == [
+@pytest.mark.parametrize("ending", [True, False])
+@pytest.mark.parametrize(("name", "build"), [("costs.ods", ods), ("costs.xls", old_workbook)])
+def test_other_kinds_of_workbook_are_read_whatever_their_name(read, name, build, ending):
+    assert [(record.time, record.fields["Cost"]) for record in read(name if ending else "costs", build())] == [
         (datetime(2025, 1, 13), 6.5),
         (datetime(2025, 1, 14), 3),
     ]
+
+
+def test_a_workbook_on_which_its_reader_panics_is_called_damaged_in_silence(drop, capfd):
+    [failure] = drop("costs.xls", old_workbook(xls_record(0xFC, struct.pack("<2IHB", 1, 1, 1, 4) + b"x"))).failed
+    assert "damaged" in failure.reason
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_number_too_large_for_a_time_is_named_by_its_row(drop):
+    rows = [["Time"], *[[("duration", 1)]] * 1500, [("duration", 10**10)]]
+    assert "Row 1502 " in drop("a.xlsx", workbook({"a": rows})).failed[0].reason
+
+
+@pytest.fixture
+def stuck_reader(tmp_path, monkeypatch):
+    """The real program, but for a library that never returns."""
+    stuck = "import time; PasswordError = SheetTypeEnum = OSError\nclass CalamineWorkbook:\n"
+    write(tmp_path / "stuck" / "python_calamine.py", f"{stuck} def from_filelike(_): time.sleep(600)")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "stuck"))
+    return write(tmp_path / "costs.xls", old_workbook())
+
+
+def readers(parent):
+    with suppress(psutil.Error):
+        return [child for child in parent.children(recursive=True) if FLAG in child.cmdline()]
+
+
+def test_stop_ends_the_reader(stuck_reader, library):
+    stop = Event()
+    with ThreadPoolExecutor(1) as thread:
+        report = thread.submit(import_paths, library, [stuck_reader], stop=stop)
+        [reader] = wait_for(lambda: readers(psutil.Process()))
+        stop.set()
+        assert report.result().stopped
+    assert not reader.is_running()
+
+
+def test_a_reader_that_is_killed_fails_its_file_alone(stuck_reader, library, tmp_path):
+    with ThreadPoolExecutor(1) as thread:
+        report = thread.submit(import_paths, library, [stuck_reader, write(tmp_path / "trip.txt", "boots")])
+        wait_for(lambda: readers(psutil.Process()))[0].kill()
+        assert "more memory than is free" in report.result().failed[0].reason
+    assert [source.name for source in library.sources()] == ["trip"]
+
+
+def test_the_reader_does_not_outlive_a_killed_import(stuck_reader):
+    with psutil.Popen([sys.executable, "-m", "qera_desktop", "import", stuck_reader]) as parent:
+        [reader] = wait_for(lambda: readers(parent))
+        parent.kill()
+    assert wait_for(lambda: has_ended(reader))
 
 
 def test_a_cell_that_shows_an_error_stays_text(read):
@@ -74,7 +110,8 @@ def test_a_cell_that_shows_an_error_stays_text(read):
 
 @pytest.mark.parametrize("name", ["costs.xls", "costs.xlsx"])
 def test_a_workbook_with_a_password_is_called_encrypted(drop, library, name):
-    content = xls(password=True) if name.endswith(".xls") else compound_file("EncryptedPackage", b"\x8f" * 100)
+    lock = xls_record(0x2F, struct.pack("<3H", 1, 1, 1))
+    content = old_workbook(lock) if name.endswith(".xls") else compound_file("EncryptedPackage", b"\x8f" * 100)
     [failure] = drop(name, content).failed
     assert "encrypted" in failure.reason
     assert not library.sources()
