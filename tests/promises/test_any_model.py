@@ -1,20 +1,18 @@
 """Whatever a model chooses and writes, in each way of reading."""
 
 import random
-import re
 from collections import Counter
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
+from erratic import Erratic
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_sums import figure, in_part, label, same, usable
 from promises.inspecting import put
-from scripted import Scripted
 
 from qera_desktop import Assistant, Scope
-from qera_desktop.engine.model import Scored, Written
 from qera_desktop.library.staging import NewRecord
 from qera_desktop.records import Column
 
@@ -33,31 +31,6 @@ QUESTIONS = {
 }
 pieces = st.sampled_from([*WORDS, "[1]", "[7]", "[999]", '"', "“", ". ", "- ", "NOT FOUND:", "end", "\0", "-1e999"])
 texts = st.lists(pieces | st.text(max_size=3), max_size=8).map(" ".join)
-
-
-class Erratic(Scripted):
-    """Chooses at random. It writes the given texts, and findings that are right, nearly right or made up."""
-
-    def __init__(self, dice, said, window):
-        super().__init__({"check.operation": "total"}, window)
-        self.dice, self.said, self.wildness = dice, said, dice.choice([0.05, 0.3, 1])
-
-    def score(self, prompt, options, watch, outright=False):
-        if self.dice.random() > self.wildness:
-            return super().score(prompt, options, watch, outright)
-        return Scored(tuple(-20 * self.dice.random() for _ in options))
-
-    def write(self, prompt, max_tokens, watch, grammar=None):
-        dice, lines = self.dice, re.findall(r"^(\d+) (.+)$", prompt.messages[0].text, re.MULTILINE)
-        if prompt.purpose == "ask.needs" and dice.random() < 0.9:
-            return super().write(prompt, max_tokens, watch)
-        said = dice.choice(self.said)
-        for number, line in dice.sample(lines, min(3, len(lines))):
-            anchor = line[dice.randrange(len(line)) :][: dice.randrange(1, 30)]
-            anchor = dice.choice([anchor, anchor, anchor.upper(), dice.choice(self.said)])
-            value = dice.choice(["", " = 20", " = 35", " = 7"])
-            said += f'\n{number} "{anchor}"{value}' if grammar else f' "{anchor}" [{number}].'
-        return Written(said + "\nend" * bool(grammar), cut_off=dice.random() < 0.03)
 
 
 @pytest.fixture(scope="module")

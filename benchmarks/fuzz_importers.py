@@ -1,25 +1,19 @@
-"""Fuzzes the importers, guided by coverage. Needs Linux and `pip install atheris`.
+"""Fuzzes one importer, guided by coverage. Anything other than records or a QeraError is a fault.
 
-    python benchmarks/fuzz_parsers.py FAMILY WORK [--seconds 120] [--seeds FOLDER...]
+    python benchmarks/fuzz_importers.py FORMAT WORK [--seconds 180] [--seeds FOLDER...]
 
 Readers run without a database. With `--import`, what the fuzzer has kept in WORK goes through a real import instead.
-A fault is anything other than records or a QeraError: another exception, 5 CPU seconds on one input, or 4 GB of
-memory. The first input for each is saved in WORK/faults. An input is a file's path, a line end, and its content.
+An input is a file's path, a line end, and its content.
 """
 
-import argparse
 import io
 import json
-import os
 import random
-import resource
-import signal
+import sqlite3
 import sys
 import tempfile
-import time
-import traceback
-from collections import Counter
-from collections.abc import Callable, Iterator
+import zipfile
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
@@ -27,6 +21,7 @@ from threading import Event
 from typing import Any
 
 import atheris
+import fuzzing
 
 with atheris.instrument_imports(include=["qera_desktop.importers"]):
     from qera_desktop.errors import QeraError
@@ -41,19 +36,6 @@ with atheris.instrument_imports(include=["qera_desktop.importers"]):
         registry.load(place)
 
 TESTS = Path(__file__).parent.parent / "tests"
-FAMILIES = {
-    "json-chats": "telegram slack discord discord_package messenger google_chat chatgpt claude reddit",
-    "pages": "telegram_html messenger_html google_activity",
-    "text-chats": "imessage_text sigtop signal_export transcript zoom_chat irc",
-    "whatsapp": "whatsapp",
-    "mail": "mail",
-    "xml": "sms apple_health",
-    "calendars": "calendars",
-    "logs": "git_log text_log notes",
-    "json-lists": "json_lists spotify",
-    "tables": "delimited",
-    "binary": "zip imessage",
-}
 LONGEST_INPUT = 24_000
 ODD_VALUES: list[object] = [
     None,
@@ -76,32 +58,28 @@ ODD_VALUES: list[object] = [
 ODD_TEXTS = b"0 00 -1 9999 0001 99999999999999999999 1e999 1e99999999 nan inf \xc2\xb2 \xd9\xa3 +2400 \0".split()
 
 
-class Hang(BaseException):
-    pass
+def short(format: str) -> str:
+    return format.rpartition(".")[2]
 
 
 def seed_exports(folders: list[Path]) -> Iterator[dict[str, bytes]]:
     """Each chat sample is a folder whose files need each other. Any other seed stands alone."""
     sys.path.insert(0, str(TESTS))
+    from dropping import workbook
     from log_samples import SAMPLES
 
     yield from ({name: text.encode()} for name, text in SAMPLES.items())
+    yield {"costs.xlsx": workbook({"a": [["Date", "For", "Cost"], [("date", 45000), ("duration", 1.5), 6.5]]})}
     for export in sorted((TESTS / "importers/chats/samples").iterdir()):
         yield {str(path.relative_to(export.parent)): path.read_bytes() for path in export.rglob("*") if path.is_file()}
     for folder in (TESTS / "importers/framework/reported", *folders):
         yield from ({path.name: path.read_bytes()} for path in sorted(folder.rglob("*")) if path.is_file())
 
 
-class Fuzzer:
+class Importing:
     def __init__(self, work: Path, exports: list[dict[str, bytes]]) -> None:
         self.work, self.meter = work, Meter(Event(), work, None)
         self.neighbours = {name: export for export in exports if len(export) > 1 for name in export}
-        self.runs: Counter[str] = Counter()
-        self.seconds: Counter[str] = Counter()
-        self.faults: Counter[str] = Counter()
-        self.format = ""
-        self.formats: list[str] = []
-        """An input that has turned into any other format is only recognised."""
 
     def files(self, data: bytes) -> dict[str, bytes]:
         line, _, content = data.partition(b"\n")
@@ -110,7 +88,8 @@ class Fuzzer:
             return self.neighbours[name] | {name: content}
         return {name.rpartition("/")[2][-60:].lstrip(".") or "file": content}
 
-    def read(self, data: bytes) -> None:
+    def read(self, data: bytes) -> str:
+        format = "zip" if data.partition(b"\n")[0].endswith(b".zip") else ""
         with ExitStack() as open_files, suppress(QeraError, RecursionError, *READ_ERRORS):
             groups: dict[tuple[int, Any], list[File]] = {}
             for file in self.tree(self.files(data), open_files).walk():
@@ -118,17 +97,17 @@ class Fuzzer:
                     groups.setdefault(found, []).append(file)
             claimed: dict[File, str | None] = {}
             for (place, _), files in sorted(groups.items(), key=lambda group: group[0][0]):
-                self.format = self.format or registry.FORMATS[place].rpartition(".")[2]
-                if files[0] not in claimed and (self.format in self.formats or not self.formats):
+                format = format or short(registry.FORMATS[place])
+                if files[0] not in claimed:
                     for source in registry.load(place).read(files, Job(Options(), claimed)):
                         assert all(isinstance(record.text, str) for record in source.records)
                         assert isinstance(source.name, str)
+        return format or "unrecognised"
 
     def tree(self, files: dict[str, bytes], open_files: ExitStack) -> Folder:
         root = Folder()
         for path, content in files.items():
-            if content.startswith(b"PK") and len(files) == 1:
-                self.format = "zip"
+            if content.startswith(b"PK") and path.endswith(".zip"):
                 (self.work / "input.zip").write_bytes(content)
                 return Unpacker(self.meter, open_files).tree(self.work / "input.zip")
             *steps, name = path.split("/")
@@ -138,8 +117,7 @@ class Fuzzer:
             File(name, folder, len(content), partial(io.BytesIO, content), self.meter)
         return root
 
-    def import_for_real(self, data: bytes) -> None:
-        self.format = "import"
+    def import_for_real(self, data: bytes) -> str:
         with tempfile.TemporaryDirectory(dir=self.work) as home, closing(Library(Path(home, "library.db"))) as library:
             for name, content in self.files(data).items():
                 Path(home, "in", name).parent.mkdir(parents=True, exist_ok=True)
@@ -148,30 +126,7 @@ class Fuzzer:
             assert len(list(library.records())) == sum(imported.added for imported in report.imported)
             assert report.imported or report.failed
             assert not (bugs := [failure for failure in report.failed if "fault in QERA" in failure.reason]), bugs
-
-    def attempt(self, run: Callable[[bytes], None], data: bytes) -> None:
-        self.format, began = "", time.process_time()
-        signal.setitimer(signal.ITIMER_VIRTUAL, 5)
-        try:
-            run(data)
-        except (Exception, Hang) as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            frame = [frames[0], *(frame for frame in frames if "qera_desktop" in frame.filename)][-1]
-            fault = f"{type(error).__name__}-{Path(frame.filename).stem}-{frame.lineno}"
-            if not self.faults[fault]:
-                (self.work / "faults" / fault).write_bytes(data)
-                print(f"{fault}: {str(error)[:200]!a} in {frame.line}", flush=True)
-            self.faults[fault] += 1
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        self.runs[self.format or "unrecognised"] += 1
-        self.seconds[self.format or "unrecognised"] += time.process_time() - began  # type: ignore[assignment]
-
-    def finish(self) -> None:
-        for format, runs in self.runs.most_common():
-            print(f"| {format} | {runs:,} runs | {self.seconds[format]:.1f} CPU seconds |")
-        print(f"Faults: {len(self.faults)}", flush=True)
-        # libFuzzer would take an ordinary exit for a crash.
-        os._exit(bool(self.faults))
+        return "import"
 
 
 def mutate(data: bytes, longest: int, seed: int) -> bytes:
@@ -182,11 +137,23 @@ def mutate(data: bytes, longest: int, seed: int) -> bytes:
     if way < 0.5 and content.startswith((b"{", b"[")):
         with suppress(ValueError, RecursionError):
             return (name + b"\n" + json.dumps(with_odd_value(json.loads(content), chance)).encode())[:longest]
+    if way < 0.7 and content.startswith(b"SQLite"):
+        with suppress(sqlite3.Error, UnicodeError, IndexError, OverflowError, MemoryError):
+            return name + b"\n" + with_odd_cell(content, chance)
+    if way < 0.7 and content.startswith(b"PK"):
+        with suppress(*READ_ERRORS, RuntimeError, ValueError, IndexError):
+            return (name + b"\n" + with_changed_entry(content, chance))[:longest]
+    way = chance.random()
     if way < 0.02:
         piece = content[at : at + chance.choice([1, 1, 2, 3, 8, 30])]
         content = content[:at] + piece * (chance.choice([50, 5000]) // max(1, len(piece))) + content[at:]
     elif way < 0.25:
         content = content[:at] + chance.choice(ODD_TEXTS) + content[at + chance.choice([0, 1, 2, 4]) :]
+    elif way < 0.35:
+        lines = content.split(b"\n")
+        start = chance.randrange(len(lines))
+        lines[start : start + chance.choice([0, 1])] = chance.choices(lines, k=chance.choice([0, 1]))
+        content = b"\n".join(lines)
     elif way < 0.97:
         # A change to a short stretch leaves the format recognisable more often than one to the whole.
         end = at + chance.choice([4, 20, 100, len(content)])
@@ -210,47 +177,49 @@ def with_odd_value(document: Any, chance: random.Random) -> Any:
     return document
 
 
-def hang(*_: object) -> None:
-    raise Hang
+def with_odd_cell(database: bytes, chance: random.Random) -> bytes:
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        db.deserialize(database)
+        columns = db.execute("SELECT m.name, c.name FROM sqlite_master m, pragma_table_info(m.name) c").fetchall()
+        table, column = chance.choice(columns)
+        row, old = chance.choice(db.execute(f'SELECT rowid, "{column}" FROM "{table}"').fetchall())
+        changed = atheris.Mutate(old, len(old) + 20) if old and isinstance(old, bytes) else chance.randrange(4000)
+        odd = chance.choice([changed, chance.choice([None, "", "x", b"\xff", -1, 0, 1, 2, 3, 0.5, 1e300, 2**63 - 1])])
+        db.execute(f'UPDATE "{table}" SET "{column}" = ? WHERE rowid = ?', (odd, row))
+        return db.serialize()
+
+
+def with_changed_entry(zipped: bytes, chance: random.Random) -> bytes:
+    changed = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(zipped)) as old, zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as new:
+        chosen = chance.choice(old.namelist())
+        for name in dict.fromkeys(old.namelist()):
+            data = name.encode() + b"\n" + old.read(name)
+            path, _, content = (
+                mutate(data, LONGEST_INPUT, chance.getrandbits(32)) if name == chosen else data
+            ).partition(b"\n")
+            new.writestr(path.decode(errors="replace"), content)
+    return changed.getvalue()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("family", choices=FAMILIES)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("--seconds", type=int, default=120, help="of CPU time")
+    parser = fuzzing.arguments(__doc__, [*map(short, registry.FORMATS), "zip"])
     parser.add_argument("--seeds", type=Path, nargs="*", default=[], help="more exports to start from")
     parser.add_argument("--import", dest="for_real", action="store_true")
     options = parser.parse_args()
-    corpus, exports = options.work / options.family, list(seed_exports(options.seeds))
-    for folder in (corpus, options.work / "faults"):
-        folder.mkdir(parents=True, exist_ok=True)
-    signal.signal(signal.SIGVTALRM, hang)
-    resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
-    fuzzer = Fuzzer(options.work, exports)
+    campaign, exports = fuzzing.Campaign(options.work, options.target), list(seed_exports(options.seeds))
+    importing = Importing(options.work, exports)
     if options.for_real:
-        for path in sorted(corpus.iterdir()):
-            fuzzer.attempt(fuzzer.import_for_real, path.read_bytes())
-        fuzzer.finish()
-    if not any(corpus.iterdir()):
-        for number, (name, content) in enumerate(item for export in exports for item in export.items()):
-            if len(data := name.encode() + b"\n" + content) <= LONGEST_INPUT:
-                fuzzer.attempt(fuzzer.read, data)
-                if fuzzer.format in FAMILIES[options.family].split():
-                    (corpus / f"seed-{number}").write_bytes(data)
-        fuzzer.runs.clear()
-        fuzzer.seconds.clear()
-    fuzzer.formats = FAMILIES[options.family].split()
-    end = time.process_time() + options.seconds
-
-    def one(data: bytes) -> None:
-        fuzzer.attempt(fuzzer.read, data)
-        if time.process_time() > end:
-            fuzzer.finish()
-
-    flags = [f"-max_len={LONGEST_INPUT}", f"-artifact_prefix={options.work}/faults/", "-verbosity=0", "-reload=0"]
-    atheris.Setup([sys.argv[0], str(corpus), *flags], one, custom_mutator=mutate)
-    atheris.Fuzz()
+        for path in sorted(campaign.corpus.iterdir()):
+            campaign.attempt(importing.import_for_real, path.read_bytes())
+        campaign.finish()
+    for number, (name, content) in enumerate(item for export in exports for item in export.items()):
+        data = name.encode() + b"\n" + content
+        if len(data) <= LONGEST_INPUT and campaign.attempt(importing.read, data) == options.target:
+            (campaign.corpus / f"seed-{number}").write_bytes(data)
+    # Most changed inputs would pass for notes, and the time would go there.
+    registry.FORMATS = tuple(name for name in registry.FORMATS if short(name) == options.target)  # type: ignore[assignment]
+    campaign.fuzz(importing.read, mutate, LONGEST_INPUT, options.seconds)
 
 
 if __name__ == "__main__":
