@@ -3,7 +3,7 @@ from datetime import date, timedelta
 
 import pytest
 from babel.dates import format_date
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from qera_desktop.library.tallies.query import Window
@@ -233,6 +233,7 @@ WORDS = (
 
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=9).map(" ".join) | st.text(max_size=30))
+@example(f"{10**30} in May")
 def test_any_text_gives_ordered_spans_and_sound_windows(text):
     mentions = find_windows(text, TODAY, FIRST, LAST)
     edges = [edge for mention in mentions for edge in (mention.start, mention.end)]

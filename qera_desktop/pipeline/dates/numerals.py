@@ -19,7 +19,7 @@ _YEARS = range(1900, 2101)
 
 
 def add_numerals(chart: Chart, today: date) -> None:
-    amounts = [number for number in find_numbers(chart.text) if number.unit or number.readings[0] % 1]
+    amounts = [each for each in find_numbers(chart.text) if each.unit or each.readings[0] != int(each.readings[0])]
     in_amount = {position for number in amounts for position in range(number.start, number.end)}
     for index, (word, start, end) in enumerate(chart.tokens):
         goes_back = len(word) != 4 and re.fullmatch(r"\d[.,:]", chart.text[max(0, start - 2) : start])
