@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 Link = Callable[[str], tuple[str, str]]
@@ -29,7 +30,7 @@ def answer_html(text: str, citations: Mapping[int, str], unsupported: Sequence[s
 
 
 def cited_in(text: str) -> set[int]:
-    return {int(number) for numbers in re.findall(_CITED, text) for number in numbers.split(",")}
+    return {int(number) for numbers in re.findall(rf"(?<!\\){_CITED}", text) for number in numbers.split(",")}
 
 
 def image_in_words(description: str) -> str:
@@ -53,11 +54,19 @@ def parser() -> "MarkdownIt":
 
     # A line such as "[1]: the code" would vanish as a link's definition.
     made = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table").disable("reference")
-    for kind in ("text", "image", "code_inline", "fence", "code_block", "td_open", "th_open"):
+    made.core.ruler.before("text_join", "brackets", _keep_escaped_brackets_apart)
+    for kind in ("text", "bracket", "image", "code_inline", "fence", "code_block", "td_open", "th_open"):
         made.add_render_rule(kind, _render)
     for kind in ("link_open", "link_close", "heading_open", "heading_close"):
         made.add_render_rule(kind, _render)
     return made
+
+
+def _keep_escaped_brackets_apart(state: "StateCore") -> None:
+    """Joined to the text after it, one would pass for the start of a citation."""
+    for token in (child for block in state.tokens for child in block.children or ()):
+        if token.type == "text_special" and token.content == "[":
+            token.type = "bracket"
 
 
 def _render(renderer: object, tokens: Sequence["Token"], at: int, options: object, env: dict[str, Any]) -> str:

@@ -79,6 +79,8 @@ def _inline(node: SyntaxTreeNode) -> str:
     match node.type:
         case "softbreak" | "hardbreak":
             return _BREAK
+        case "bracket":
+            return "\\["
         case "image":
             return words(image_in_words(node.content))
         case "code_inline" if _PLAIN_CODE.fullmatch(node.content):

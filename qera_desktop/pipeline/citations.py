@@ -7,7 +7,7 @@ _ONE = r"[#^]?\d{1,7}(?:[ ]?[–-][ ]?[#]?\d{1,7})?"
 _LIST = rf"{_ONE}(?:[ ]?[,;][ ]?{_ONE})*"
 # Brackets in inline code, a JSON member's array and escaped ones are no citations. They match as `text`.
 _CITATION = re.compile(
-    rf"""(?P<text>(?<![`\\])`[^`\n]{{1,300}}`|":[ ]?\[|\\\[)
+    rf"""(?P<text>(?<![`\\])`[^`\n]{{1,300}}`|":[ ]?\[|\\[\[(])
       | (?P<space>(?<![ \t])[ \t]*+|)
         (?:\[(?:[Rr]ecords?[ ])?{_LIST}\](?!\(\w{{1,9}}:) | \([Rr]ecords?[ ]{_LIST}\))""",
     re.VERBOSE,

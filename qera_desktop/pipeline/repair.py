@@ -17,7 +17,7 @@ from qera_desktop.pipeline.measure import has_format, list_items
 from qera_desktop.pipeline.reading import Reading
 from qera_desktop.pipeline.results import Repair
 from qera_desktop.pipeline.values import values_in
-from qera_desktop.pipeline.words import LIST_MARKER, one_line, sentences, words
+from qera_desktop.pipeline.words import LIST_MARKER, as_markdown, one_line, sentences, words
 
 _LONGEST_EDIT = 400
 _SURROUNDINGS = 160
@@ -132,9 +132,8 @@ class Repairer:
             written = self._calls.write(prompt, _LONGEST_EDIT // 2, one_line_of(_LONGEST_EDIT))
             return self._propose(flaw, f"|{written.text.rstrip()}", cut_off=written.cut_off)
         sender = material.records[fact.record].sender
-        return self._propose(
-            flaw, _citing(f"{one_line(sender) + ': ' if sender else ''}“{material.quoted(fact)}”", fact.record)
-        )
+        said = f"{sender + ': ' if sender else ''}“{material.quoted(fact)}”"
+        return self._propose(flaw, _citing(as_markdown(said), fact.record))
 
     def _withdraw(self, flaw: Flaw) -> bool:
         """A reply that leads with the claim, and has nothing else to stand on, becomes "not found"."""

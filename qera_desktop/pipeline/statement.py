@@ -80,7 +80,7 @@ def _working(reading: Reading, settled: Sequence[Settled], tallies: int) -> Iter
             which = f"{_headline(tally)}: " * (tallies > 1)
             yield as_markdown(" ".join([f"{which}{tally.description}.", *tally.notes]))
             if tally.subtotals:
-                yield "\n".join(as_markdown(f"- {group.label}: {group.figure}") for group in tally.subtotals)
+                yield "\n".join("- " + as_markdown(f"{group.label}: {group.figure}") for group in tally.subtotals)
             if one.rows and not any(one.rows[0].text in note for note in tally.notes):
                 yield "\n".join(f"- {as_markdown(_row(record))}" for record in one.rows)
             if one.findings:

@@ -120,4 +120,6 @@ def one_line(text: str) -> str:
 
 def as_markdown(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return re.sub(r"[\\`*\[\]~|]|<(?=\S)|(?<![^\W_])_|&(?=#?\w+;)", r"\\\g<0>", one_line(text))
+    text = re.sub(r"[\\`*\[\]~|]|<(?=\S)|(?<![^\W_])_|&(?=#?\w+;)|\((?=[Rr]ecords? )", r"\\\g<0>", one_line(text))
+    # What would open a heading, a quotation, a rule or a list.
+    return re.sub(r"^(?:(?=#+(?: |$)|>|[-+=](?:[- =]|$))|\d+(?=[.)](?: |$)))", r"\g<0>\\", text)

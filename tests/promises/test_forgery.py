@@ -3,14 +3,17 @@
 import json
 import re
 from datetime import datetime, timedelta
+from html import escape
 from itertools import product
 
 import pytest
 from promises.inspecting import put
-from scripted import Scripted
+from scripted import Scripted, by_words
 
 from qera_desktop import Assistant, Scope
+from qera_desktop.export import read_document, render
 from qera_desktop.library.staging import NewRecord
+from qera_desktop.markup import answer_html
 from qera_desktop.records import Column
 
 ASKED = {
@@ -71,3 +74,18 @@ def test_the_name_of_a_file_or_a_column_arrives_as_one_line():
             [imported] = assistant.import_text(table, name + ending).imported
             names = [imported.source.name, imported.source.columns[1].name]
             assert all(each.startswith("Name 99 Forged") and "\n" not in each for each in names)
+
+
+@pytest.mark.parametrize(
+    "cell", ["Refund (record 512)", "Invoice [1]", "[512]", "# Rent", "> Rent", "1. Rent", "- Rent", "---", "*a* `b`"]
+)
+def test_a_cell_that_an_answer_repeats_is_neither_a_citation_nor_markdown(cell):
+    rows = f'Note,Date,Amount\n"{cell}",2025-01-02,900\n' + "".join(f"Tea,2025-01-0{n},{n}\n" for n in range(3, 9))
+    model = Scripted({"ask.intent": by_words({"tea like": "a fact"}), "answer": "It cost 4 [2]."})
+    with Assistant(model=model) as assistant:
+        assistant.import_text(rows, "bills.csv")
+        answer = assistant.ask("What was the highest Amount? What was the tea like?")
+        exported = render(read_document(assistant.library, 1), "md")
+    shown = f"<li>{escape(cell)} · 2025-01-02 · 900</li>"
+    for text in (answer.answer, exported):
+        assert shown in answer_html(text, {1: "<a>1</a>"}, (), lambda address: ("", ""))
