@@ -10,7 +10,7 @@ import typer
 import qera_desktop
 from qera_desktop.cli.completion import conversation_ids
 from qera_desktop.cli.options import AsJson, valid_text
-from qera_desktop.cli.terminal import harmless, one_line, remark, say, say_json, say_table, when
+from qera_desktop.cli.terminal import harmless, one_line, remark, say, say_json, say_table, when, writes_to_file
 from qera_desktop.errors import QeraError
 from qera_desktop.phrases import counted
 
@@ -129,5 +129,10 @@ def _chosen_tally(document: "Document", number: int | None) -> "Tally":
 
 
 def _print(pieces: Iterable[str]) -> None:
+    """A file gets what `--out` would. A pipe may end in a terminal."""
+    to_file = writes_to_file()
     for piece in pieces:
-        say(piece.replace("\r\n", "\n").removesuffix("\n"))
+        if to_file:
+            sys.stdout.buffer.write(piece.encode())
+        else:
+            say(piece.replace("\r\n", "\n").removesuffix("\n"))

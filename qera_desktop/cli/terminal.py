@@ -1,8 +1,11 @@
 """Everything that the command line prints goes through here, so that users' text stays text."""
 
+import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
@@ -26,6 +29,12 @@ def one_line(text: str) -> str:
 def hanging(text: str) -> str:
     """Indents all lines but the first, so that none can pass for an entry of its own."""
     return "\n      ".join(text.splitlines())
+
+
+def writes_to_file() -> bool:
+    with suppress(OSError):
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 def say(*lines: str) -> None:

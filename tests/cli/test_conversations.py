@@ -1,4 +1,5 @@
 import json
+from contextlib import redirect_stdout
 
 import msgspec
 import pytest
@@ -47,6 +48,13 @@ def test_a_files_ending_chooses_the_format_and_no_file_is_replaced_unasked(qera,
     assert len(json.loads(path.read_text())["answers"]) == 1
     qera("export", 1, "--tally", 2, "--out", tmp_path / "rows.csv")
     assert b"Distance (km)" in (tmp_path / "rows.csv").read_bytes().split(b"\r\n")[0]
+
+
+def test_an_export_that_is_redirected_to_a_file_equals_a_saved_one(qera, saved, tmp_path):
+    qera("export", 1, "--tally", 2, "--out", tmp_path / "saved.csv")
+    with (tmp_path / "redirected.csv").open("w") as file, redirect_stdout(file):
+        qera("export", 1, "--tally", 2)
+    assert (tmp_path / "redirected.csv").read_bytes() == (tmp_path / "saved.csv").read_bytes()
 
 
 @pytest.mark.parametrize(
