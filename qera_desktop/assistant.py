@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from threading import Event
 from types import TracebackType
@@ -16,10 +16,10 @@ from qera_desktop.engine.model import Model
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.errors import Stopped
 from qera_desktop.folders import default_home, models_folder, private_folder
-from qera_desktop.library import Library
+from qera_desktop.library import Library, LibraryError
 from qera_desktop.library.conversations import Conversations
-from qera_desktop.library.people import Roster
-from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, Way
+from qera_desktop.library.people import Roster, chosen_persons
+from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, NotSaved, Way, saved_answer
 from qera_desktop.records import Scope
 from qera_desktop.settings import change_settings, read_settings
 
@@ -39,7 +39,7 @@ class Assistant:
 
     def __init__(self, home: Path | str | None = None, model: Model | Path | str | None = None) -> None:
         self.home = private_folder(Path(home) if home else default_home())
-        self.library = Library(self.home / "library.db")
+        self.library = Library(self.home / "library.db", erase_copies=partial(_forget_snapshots, self.home))
         self.conversations = Conversations(self.library)
         self.people = Roster(self.library)
         self.models = Shelf(models_folder(self.home))
@@ -63,12 +63,9 @@ class Assistant:
     def remove_source(self, source: int) -> None:
         """Erases a source, the conversations that drew on it and what the model remembers of it."""
         self.library.source(source)
-        # Snapshots go first, so that no kill leaves one behind, and last, in case a question was writing one.
-        self._forget_what_was_read()
-        try:
-            self.library.remove(source)
-        finally:
-            self._forget_what_was_read()
+        self._close_model()
+        _forget_snapshots(self.home)  # The library does so too, but on a full disk it needs their room first.
+        self.library.remove(source)
 
     @cached_property
     def search(self) -> "Search":
@@ -119,7 +116,7 @@ class Assistant:
         with _listed(stop, self._reading_ahead):
             if self._asking:
                 raise Stopped
-            read_ahead(self._access(None), scope or Scope(), self.model, stop, date.today())
+            read_ahead(self._access(None), scope or Scope(), self._renewed_model(), stop, date.today())
 
     def ask(
         self,
@@ -137,6 +134,7 @@ class Assistant:
 
         A scope past the reading budget is searched, unless `way` is "everything".
         Raises Stopped if `stop` is set before there is a draft; after that the draft comes back, unchecked.
+        Raises NotSaved, which has the answer, if the library cannot be written.
         """
         from qera_desktop.pipeline.run import answer_request
 
@@ -144,22 +142,25 @@ class Assistant:
             scope = Scope() if conversation is None else self.conversations.get(conversation).scope
         earlier = [] if conversation is None else self.answers(conversation)
         sources = {source.id for source in self.library.sources(scope)}
-        stop, access = stop or Event(), self._access(way)
+        stop, access, persons = stop or Event(), self._access(way), chosen_persons(self.library)
         with _listed(stop, self._asking):
             _stop_all(self._reading_ahead)
             answer = answer_request(
-                question, earlier, access, scope, self.model, mode, on_event, stop, today or date.today()
+                question, earlier, access, scope, self._renewed_model(), mode, on_event, stop, today or date.today()
             )
-        sources |= {source.id for source in self.library.sources(scope)}
-        saved = self.conversations.add(conversation, question, scope, sources, msgspec.json.encode(answer).decode())
+        try:
+            sources |= {source.id for source in self.library.sources(scope)}
+            stored = msgspec.json.encode(answer).decode()
+            saved = self.conversations.add(conversation, question, scope, sources, stored, persons)
+        except LibraryError as error:
+            raise NotSaved(answer, error) from error
         answer = replace(answer, conversation=saved)
         on_event(Finished(answer))
         return answer
 
     def answers(self, conversation: int) -> list[Answer]:
         """A saved conversation's answers, oldest first."""
-        stored = self.conversations.answers(conversation)
-        return [replace(msgspec.json.decode(text, type=Answer), conversation=conversation) for text in stored]
+        return [saved_answer(text, conversation) for text in self.conversations.answers(conversation)]
 
     def close(self) -> None:
         self._close_model()
@@ -171,11 +172,12 @@ class Assistant:
 
         return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)
 
-    def _forget_what_was_read(self) -> None:
-        from qera_desktop.engine.snapshots import forget_snapshots
+    def _renewed_model(self) -> Model:
+        from qera_desktop.engine.process import ModelProcess
 
-        self._close_model()
-        forget_snapshots(self.home / _SNAPSHOTS)
+        if isinstance(model := self.model, ModelProcess):
+            model.catch_up_with_erasures()
+        return model
 
     def _close_search(self) -> None:
         if "search" in vars(self):
@@ -192,6 +194,12 @@ class Assistant:
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self.close()
+
+
+def _forget_snapshots(home: Path) -> None:
+    from qera_desktop.engine.snapshots import forget_snapshots
+
+    forget_snapshots(home / _SNAPSHOTS)
 
 
 @contextmanager

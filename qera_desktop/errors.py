@@ -16,5 +16,9 @@ class ModelError(QeraError):
     """The model could not be loaded, or failed during a call."""
 
 
+class ModelLost(ModelError):
+    """The failure lies with the model's process, not with the call that met it."""
+
+
 class NoModel(QeraError):
     """No model is installed yet."""

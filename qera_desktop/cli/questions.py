@@ -52,6 +52,8 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer a question from the imported sources."""
+    from qera_desktop.pipeline.results import NotSaved
+
     if thorough and gathered:
         raise QeraError("--thorough and --gathered are two ways to read. Choose one.")
     way = "everything" if thorough else "gathered" if gathered else None
@@ -64,7 +66,13 @@ def ask(
         scope = chosen_scope(assistant.library, source, start, end, before, threads)
         if not assistant.library.sources():
             raise QeraError("Nothing has been imported yet. Start with `qera import PATH`, or try `qera demo`.")
-        answer = _answer(assistant, valid_text(question), scope=scope, mode=mode, way=way, conversation=conversation)
+        try:
+            answer = _answer(
+                assistant, valid_text(question), scope=scope, mode=mode, way=way, conversation=conversation
+            )
+        except NotSaved as error:
+            _print(error.answer, as_json)
+            raise
     _print(answer, as_json)
 
 

@@ -18,7 +18,7 @@ from qera_desktop.engine.elsewhere import readable_name
 from qera_desktop.engine.model import Prompt, Scored, Usage, Watch, Written
 from qera_desktop.engine.snapshots import last_forgotten
 from qera_desktop.engine.wire import WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
-from qera_desktop.errors import ModelError, QeraError, Stopped
+from qera_desktop.errors import ModelError, ModelLost, QeraError, Stopped
 
 _STOP_POLL_SECONDS = 0.05
 _KILLED = -9  # How Linux and macOS end a process when memory runs out.
@@ -56,7 +56,7 @@ class _Child:
         if self.closed:
             return Stopped()
         # A driver that does not suit the build shows it at once.
-        kind = ModelError if self.has_computed else BackEndError
+        kind = ModelLost if self.has_computed else BackEndError
         if self.process.returncode == _KILLED:
             return kind(
                 "The model stopped unexpectedly, perhaps for lack of memory. Ask again, or use a smaller model."
@@ -93,7 +93,7 @@ class ModelProcess:
     """
 
     def __init__(self, path: Path, cache: Path | None = None, cache_bytes: int = 0, use_gpu: bool = True) -> None:
-        self.path = path
+        self.path, self._cache = path, cache
         self._setup = Setup(bytes(path), bytes(cache) if cache else None, cache_bytes, last_forgotten(cache), use_gpu)
         self._gpu_failures: tuple[str, ...] = ()
         self._child: _Child | None = None
@@ -137,6 +137,12 @@ class ModelProcess:
     def encode(self, texts: Sequence[str], watch: Watch) -> bytes:
         """For a search model."""
         return self._call(Call(next(self._ids), "encode", texts=tuple(texts)), watch).vectors
+
+    def catch_up_with_erasures(self) -> None:
+        """After another process has erased a source, a child may hold its text, and stores no snapshots. So it ends."""
+        if (mark := last_forgotten(self._cache)) != self._setup.forgotten:
+            self.close()
+            self._setup = replace(self._setup, forgotten=mark)
 
     def close(self) -> None:
         """Frees the model's memory. Any thread may call it, and a call under way then raises Stopped."""

@@ -6,13 +6,13 @@ from typing import Literal
 from msgspec import Struct, to_builtins
 
 from qera_desktop.engine.model import Prompt, Scored, Usage, Written
-from qera_desktop.errors import ModelError
+from qera_desktop.errors import ModelLost
 
 NO_MEMORY = "There is not enough memory for this model. Close other programs or use a smaller model."
 WORKER_FLAG = "--model-process"
 
 
-class BackEndError(ModelError):
+class BackEndError(ModelLost):
     """llama.cpp could not load or compute. If it was using a GPU, the CPU may yet do."""
 
 

@@ -6,13 +6,12 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.conversations import Conversations
 from qera_desktop.library.people import who_is_who
-from qera_desktop.pipeline.results import Answer
+from qera_desktop.pipeline.results import Answer, saved_answer
 from qera_desktop.records import Scope
 from qera_desktop.wording import counted, with_people
 
@@ -40,7 +39,7 @@ def read_document(library: Library, conversation: int, number: int | None = None
         if not 1 <= number <= len(turns):
             raise QeraError(f"There is no answer {number}: the conversation has {counted(len(turns), 'answer')}.")
         turns = [turns[number - 1]]
-    decoded = (replace(msgspec.json.decode(text, type=Answer), conversation=conversation) for text, _ in turns)
+    decoded = (saved_answer(text, conversation) for text, _ in turns)
     answers, scopes = tuple(with_people(each, people) for each in decoded), tuple(scope for _, scope in turns)
     named = {id for scope in scopes for id in scope.sources or ()}
     return Document(

@@ -1,6 +1,6 @@
 """The sources and records that the user has imported, in one SQLite file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -24,14 +24,20 @@ _BATCH = 2000
 
 
 class Library(Storage):
-    """Any thread may call it, and several processes may open the same file."""
+    """Any thread may call it, and several processes may open the same file.
 
-    def __init__(self, path: Path | str, patience: float = 60) -> None:
+    `erase_copies` erases what is kept of the sources outside the library. No erasure is finished without it.
+    """
+
+    def __init__(
+        self, path: Path | str, patience: float = 60, erase_copies: Callable[[], object] = lambda: None
+    ) -> None:
         super().__init__(Path(path), patience)
+        self._erase_copies = erase_copies
         self.patience = 0
         # A busy or full library must still open. The next opening tries again.
-        with suppress(LibraryError):
-            finish_erasures(self)
+        with suppress(QeraError):
+            finish_erasures(self, erase_copies)
             index_the_rest(self)
         self.patience = patience
 
@@ -54,7 +60,7 @@ class Library(Storage):
 
     def remove(self, id: int) -> None:
         """Erases the source and the conversations that drew on it."""
-        erase(self, self.source(id).id)
+        erase(self, self.source(id).id, self._erase_copies)
 
     def count(self, scope: Scope = _EVERYTHING) -> int:
         if not scope.is_narrowed:

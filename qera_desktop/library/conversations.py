@@ -11,7 +11,7 @@ from msgspec import Struct
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.erasure import erase_conversation
-from qera_desktop.library.people import lending_names
+from qera_desktop.library.people import Person, chosen_persons, lending_names
 from qera_desktop.records import Scope
 
 _TITLE_LENGTH = 80
@@ -71,16 +71,27 @@ class Conversations:
                 matches.append(Match(each.id, each.title, each.scope, each.updated, turn, excerpt))
         return matches
 
-    def add(self, id: int | None, question: str, scope: Scope, source_ids: Iterable[int], answer_json: str) -> int:
-        """Appends an answer. Without an id it starts a conversation, titled by the question."""
+    def add(
+        self,
+        id: int | None,
+        question: str,
+        scope: Scope,
+        source_ids: Iterable[int],
+        answer_json: str,
+        persons: Iterable[Person] = (),
+    ) -> int:
+        """Appends an answer. Without an id it starts a conversation, titled by the question.
+
+        `persons` are the `chosen_persons` from when the answer began.
+        """
         state = [msgspec.json.encode(scope).decode(), _now()]
         sources = tuple(source_ids)
         with self._library.writing() as db:
+            said = "\n".join(text for (text,) in db.execute(_TEXTS, [answer_json]))
+            sources += tuple(lending_names({*persons, *chosen_persons(self._library)}, said, sources))
             # The answer quotes its sources, so saving it would undo part of an erasure.
             if len(self._library.sources(Scope(sources))) < len(set(sources)):
                 raise QeraError("A source was removed during the answer, so the answer was not saved.")
-            said = "\n".join(text for (text,) in db.execute(_TEXTS, [answer_json]))
-            sources += tuple(lending_names(db, said, sources))
             if id is None:
                 insert = "INSERT INTO conversations (title, scope, updated) VALUES (?, ?, ?)"
                 id = db.execute(insert, [_title(question), *state]).lastrowid or 0

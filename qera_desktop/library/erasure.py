@@ -1,5 +1,8 @@
 """Removing a source or a conversation so that none of its text stays in the library's files."""
 
+from collections.abc import Callable
+
+from qera_desktop.errors import QeraError
 from qera_desktop.folders import clear_scratch
 from qera_desktop.library.people import forget_senders
 from qera_desktop.library.storage import LibraryError, Storage
@@ -9,7 +12,9 @@ _CONVERSATION_TABLES = ("conversations", "answers", "conversation_sources")
 _NO_SOURCE = 0
 
 
-def erase(storage: Storage, source: int) -> None:
+def erase(storage: Storage, source: int, erase_copies: Callable[[], object]) -> None:
+    # A damaged file could not be rewritten, so the source would be gone and its text would stay.
+    storage.check_for_damage()
     with storage.writing() as db:
         db.execute(
             "DELETE FROM conversations WHERE id IN (SELECT conversation FROM conversation_sources WHERE source = ?)",
@@ -24,8 +29,8 @@ def erase(storage: Storage, source: int) -> None:
         drop_index(db, source)
         db.execute("INSERT INTO unfinished_erasures VALUES (?)", [source])
     try:
-        finish_erasures(storage)
-    except LibraryError as error:
+        finish_erasures(storage, erase_copies)
+    except QeraError as error:
         raise LibraryError(
             f"The source is removed, but traces of it stay on disk until the library is next opened. {error}"
         ) from error
@@ -49,12 +54,13 @@ def erase_conversation(storage: Storage, conversation: int) -> None:
             db.execute("INSERT INTO unfinished_erasures VALUES (?)", [_NO_SOURCE])
 
 
-def finish_erasures(storage: Storage) -> None:
+def finish_erasures(storage: Storage, erase_copies: Callable[[], object]) -> None:
     """Rewrites the file and empties its journal: deleted rows linger in both. A kill in between leaves this to do."""
     with storage.reading() as db:
         unfinished = db.execute("SELECT source FROM unfinished_erasures").fetchall()
         if not unfinished:
             return
+        erase_copies()
         clear_scratch(storage.path.parent)
         try:
             storage.when_free("VACUUM")

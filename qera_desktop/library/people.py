@@ -73,15 +73,27 @@ def forget_senders(db: Database, source: int) -> None:
         _store(db, _best_name(person.senders) if erased else person.name, staying, marks, person.is_me)
 
 
-def lending_names(db: Database, text: str, sources: Collection[int]) -> set[int]:
+def chosen_persons(storage: Storage) -> list[Person]:
+    """Those whom the user has joined, renamed or marked as themselves."""
+    with storage.reading() as db:
+        persons = _persons(db) if db.execute("SELECT 1 FROM people").fetchone() else []
+    return [person for person in persons if person.is_me or person.other_names]
+
+
+def lending_names(persons: Iterable[Person], text: str, sources: Collection[int]) -> set[int]:
     """The other sources whose senders' names have got into a text about these, by way of a joined person or "me"."""
     lenders: set[int] = set()
-    for person in _persons(db) if db.execute("SELECT 1 FROM people").fetchone() else ():
-        elsewhere = [sender for sender in person.senders if not any(id in sources for id in sender.sources)]
-        if person.is_me or len(elsewhere) < len(person.senders):
-            for sender in elsewhere:
-                if not sender.is_owner and re.search(rf"(?<!\w){re.escape(sender.name)}(?!\w)", text):
-                    lenders.update(sender.sources)
+    for person in persons:
+        here = [sender.name for sender in person.senders if any(id in sources for id in sender.sources)]
+        for sender in person.senders if here or person.is_me else ():
+            # Prompts shorten a name to its first word. A later one in lower case, as in "Ana from work", is no name.
+            first, *later = re.findall(r"[^\W\d_]{2,}", sender.name) or [sender.name]
+            parts = {first, *(word for word in later if not word.islower())}
+            parts |= {word for word in person.name.split() if _words([word]) & _words(parts)}
+            lent = [sender.name, *(part for part in parts if _words([part]) - _words(here))]
+            is_there = re.search(rf"(?<!\w)(?:{'|'.join(map(re.escape, lent))})(?!\w)", text)
+            if is_there and sender.name not in here and not sender.is_owner:
+                lenders.update(sender.sources)
     return lenders
 
 

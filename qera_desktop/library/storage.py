@@ -36,10 +36,17 @@ class Storage:
         self._open: WeakSet[Database] = WeakSet()
         self._lock = threading.Lock()
         self._folder = path.parent.absolute()
+        self._journal, self._damage_mark = Path(f"{path}-wal"), Path(f"{path}-damaged")
         self._scratch: Path | None = None
         self._held = ExitStack()
         try:
             close_to_others(private_folder(self._folder))
+            # In this order, as another process may be making the library just now.
+            if _size(self._journal) and not _size(path):
+                raise LibraryError(
+                    f"The library {path} is empty or missing, but its journal {self._journal.name} holds data. "
+                    "Put the library back, or move the journal away to start a new one."
+                )
             if not path.exists():
                 # SQLite gives its journal the permissions of this file.
                 os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
@@ -119,6 +126,8 @@ class Storage:
     def when_free(self, statement: str, stop: threading.Event | None = None) -> None:
         """Runs a statement that needs the write lock. It waits here, as SQLite's own wait cannot be stopped."""
         deadline = time.monotonic() + self.patience
+        if self._damage_mark.exists():
+            self.check_for_damage()
         self.db.execute("PRAGMA busy_timeout = 50")
         try:
             while True:
@@ -134,12 +143,27 @@ class Storage:
         finally:
             self.db.execute(f"PRAGMA busy_timeout = {_READER_WAIT_MS}")
 
+    def check_for_damage(self) -> None:
+        """Reads the whole file. Once damage has been seen, nothing is written until this passes."""
+        with self.reading() as db:
+            if db.execute("PRAGMA main.quick_check(1)").fetchall() != [("ok",)]:
+                raise self._damaged()
+        self._damage_mark.unlink(missing_ok=True)
+
+    def _damaged(self) -> LibraryError:
+        with suppress(OSError):
+            self._damage_mark.touch(0o600)
+        return LibraryError(
+            f"The library {self.path} is damaged, and has been left as it is. "
+            "Restore it from a backup, or move it away to start a new one."
+        )
+
     def _prepare(self) -> None:
         # A connection that may write moves a killed program's journal into the file, even if it only reads.
-        with suppress(FileNotFoundError), self._explaining():
-            if Path(f"{self.path}-wal").stat().st_size:
-                with closing(sqlite3.connect(f"{self.path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
-                    self._needs_migrating(Database(connection, execute_plugins=False))
+        if _size(self._journal):
+            address = f"{self.path.absolute().as_uri()}?mode=ro"
+            with self._explaining(), closing(sqlite3.connect(address, uri=True)) as connection:
+                self._needs_migrating(Database(connection, execute_plugins=False))
         with self.snapshot() as db:
             needs_migrating = self._needs_migrating(db)
         with self.reading() as db:
@@ -193,15 +217,19 @@ class Storage:
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return LibraryError("The library is busy with another import or removal. Try again when that is done.")
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_NOTADB:
-                return LibraryError(
-                    f"The library {self.path} is damaged, and has been left as it is. "
-                    "Restore it from a backup, or move it away to start a new one."
-                )
+                return self._damaged()
             case sqlite3.SQLITE_IOERR:
                 return LibraryError(f"The disk that holds {self.path} is full or failing. Check it and try again.")
             case sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_READONLY | sqlite3.SQLITE_PERM:
                 return LibraryError(f"The library {self.path} cannot be opened for writing. Check its permissions.")
-        return None
+        # Neither has a code of its own, and only damage gives stored text such a fault.
+        return self._damaged() if str(error).startswith(("Could not decode to UTF-8", "malformed JSON")) else None
+
+
+def _size(path: Path) -> int:
+    with suppress(FileNotFoundError):
+        return path.stat().st_size
+    return 0
 
 
 def _code(error: sqlite3.Error) -> int:

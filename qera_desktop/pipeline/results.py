@@ -6,8 +6,10 @@ from decimal import Decimal
 from math import inf
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, json
+from msgspec.structs import replace
 
+from qera_desktop.errors import QeraError
 from qera_desktop.library.tallies.query import Tally, Window
 from qera_desktop.phrases import counted
 
@@ -197,6 +199,23 @@ def about_as_long_as(seconds: float) -> str:
         if (count := round(seconds / length)) < most:
             return f"about {count} {unit}{'s' * (count != 1)}"
     return "very long"
+
+
+class NotSaved(QeraError):
+    """There is an answer, but the library could not take it."""
+
+    def __init__(self, answer: Answer, cause: QeraError) -> None:
+        super().__init__(f"This answer was not saved. {cause}")
+        self.answer = answer
+
+
+def saved_answer(text: str, conversation: int) -> Answer:
+    try:
+        return replace(json.decode(text, type=Answer), conversation=conversation)
+    except DecodeError as error:
+        raise QeraError(
+            f"Conversation {conversation} is damaged. Delete it, or restore the library from a backup."
+        ) from error
 
 
 class Progress(Struct, frozen=True):

@@ -5,7 +5,7 @@ from datetime import date
 from threading import Event
 
 from qera_desktop.engine.model import Model
-from qera_desktop.errors import ModelError, QeraError, Stopped
+from qera_desktop.errors import ModelError, ModelLost, QeraError, Stopped
 from qera_desktop.pipeline import checking, drafting, outcome
 from qera_desktop.pipeline.ask.intent import worked_examples
 from qera_desktop.pipeline.calls import Calls
@@ -68,7 +68,7 @@ def _attempt(run: Run, stage: StageName, step: Callable[[Run], None]) -> None:
         with run.calls.stage(stage):
             step(run)
     except (ModelError, Stopped) as error:
-        if isinstance(error, Stopped) and run.draft is None:
+        if isinstance(error, Stopped | ModelLost) and run.draft is None:
             raise
         ended = "was stopped" if isinstance(error, Stopped) else f"failed ({str(error).rstrip('.')})"
         run.failures.append(f"Not checked: the {stage} step {ended}.")

@@ -313,11 +313,9 @@ class Window(DropWindow):
             self.chat.open(conversation, found_at)
         self.pages.open(self._talk)
 
-    def _source_removed(self, conversations: list[int]) -> None:
+    def _source_removed(self) -> None:
         self.pages.open(self._talk)
         self.banner.hide()
-        for conversation in conversations:
-            self.chat.forget(conversation)
         self.conversations.refresh()
 
     def _show_panel(self) -> None:
@@ -330,7 +328,7 @@ class Window(DropWindow):
 
     def _show_details(self) -> None:
         turn = self.chat.transcript.selected
-        detailed = turn is not None and (turn.running or turn.answered)
+        detailed = turn is not None and (turn.running or turn.answered or turn.is_unsaved)
         if turn is not None and detailed:
             self.panel.show_answer(turn.answer, turn.running)
         # While a saved conversation loads, the panel keeps its place, so that the columns do not jump.

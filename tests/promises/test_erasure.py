@@ -5,17 +5,19 @@ from contextlib import closing
 
 import msgspec
 import numpy as np
+import psutil
 import pytest
 from dropping import write
+from processes import has_ended
 from promises.forking import forked
 from promises.inspecting import chat, traces
 from scripted import Scripted
-from ui.driving import names
+from ui.driving import names, text_messages, text_of
 
-from qera_desktop import Assistant, Scope
+from qera_desktop import Assistant, QeraError, Scope
 from qera_desktop.evaluation import evaluate
 from qera_desktop.folders import scratch_folder
-from qera_desktop.library import Library, LibraryError, storage
+from qera_desktop.library import Library, LibraryError, erasure, storage
 from qera_desktop.library.vectors import save_vectors
 
 SECRETS = ("quokka", "Zygmunt", "Przybysz", "Hideout")
@@ -148,4 +150,77 @@ def test_another_process_erases_a_source_that_the_window_has_open(start, files, 
     qera("import", files[0])
     user = start(model=toy)
     assert names(user.window.sources.list) == ["Garden"]
+    assert traces(home, *SECRETS) == set()
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "goes"),
+    [
+        (None, "Zygmunt has it.", True),
+        ("ZYGMUNT P.", "ZYGMUNT P. has it.", True),
+        (None, "Mr Przybysz has it.", True),
+        (None, "zp and Ana have it.", False),
+    ],
+)
+def test_a_conversation_goes_with_a_source_that_lent_it_a_part_of_a_name(assistant, name, said, goes):
+    assistant.people.join(["zp", "Zygmunt Przybysz"], name)
+    assistant.conversations.add(None, "Who?", KEPT, [1], msgspec.json.encode({"answer": said}).decode())
+    assert bool(assistant.conversations.drawing_on(2)) == goes
+
+
+def test_a_name_that_is_erased_during_an_answer_is_not_saved_with_it(assistant, home):
+    def answer(prompt):
+        with Assistant() as other:
+            other.remove_source(2)
+        return "It is there [2]."
+
+    assistant.people.join(["zp", "Zygmunt Przybysz"])
+    assistant.model.script["answer"] = answer
+    with pytest.raises(QeraError, match="removed during the answer"):
+        assistant.ask("Where is the ladder?", scope=KEPT)
+    assert traces(home, *SECRETS) == set()
+
+
+def test_a_snapshot_that_is_written_in_mid_removal_goes_when_the_erasure_is_finished(assistant, home):
+    def killed_removal():
+        def write_and_die(*arguments):
+            write(home / "snapshots" / "late.snapshot", "quokka")
+            die()
+
+        erasure.finish_erasures = write_and_die
+        Assistant().remove_source(2)
+
+    assistant.close()
+    assert forked(killed_removal).wait() == -signal.SIGKILL
+    with Assistant():
+        assert traces(home, *SECRETS) == set()
+
+
+def test_a_model_that_has_read_an_erased_source_is_ended_and_snapshots_go_on(files, home, toy):
+    with Assistant(model=toy) as assistant, Assistant() as other:
+        assistant.import_paths([files[0], write(files[1], chat(["Ana", "Zygmunt Przybysz"], "quokka", range(40, 46)))])
+        before = set(psutil.Process().children())
+        assistant.read_ahead(SECRET)
+        [child] = set(psutil.Process().children()) - before
+        other.remove_source(2)
+        assistant.read_ahead(KEPT)
+        assert has_ended(child)
+    assert any(name.endswith(".snapshot") for name in traces(home, "ladder"))
+
+
+def test_the_window_lets_go_of_what_another_process_has_erased(start, files, home, tmp_path, qera):
+    user = start(model=Scripted({"answer": "It is there [1]."}))
+    user.add(files[0], text_messages(tmp_path / "sms.xml", ("Zygmunt", 1, "quokka"), ("Bo", 2, "hello")))
+    [texts] = [id for id, source in user.window.sources.all.items() if source.format == "sms"]
+    user.window.sources.set_threads(("Zygmunt",))
+    user.ask("Where is it?")
+    assert "quokka" in text_of(user.window)
+
+    qera("remove", str(texts), "--yes")
+    user.window.sources.refresh()
+    user.window.conversations.refresh()
+    user.settle()
+    assert "quokka" not in text_of(user.window)
+    user.ask("Where is the ladder?")
+    assert user.turn.answered
     assert traces(home, *SECRETS) == set()

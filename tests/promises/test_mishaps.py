@@ -10,13 +10,15 @@ from threading import Timer
 import psutil
 import pytest
 from dropping import write
-from engine.test_process import comes_true, has_ended
+from engine.test_process import comes_true
+from processes import has_ended
 from promises.forking import forked
 from promises.inspecting import chat, contents
 from scripted import Scripted
 from ui.driving import text_of
 
-from qera_desktop import Assistant, Scope
+from qera_desktop import Assistant, QeraError, Scope
+from qera_desktop.errors import ModelLost
 from qera_desktop.library import Library, LibraryError
 from qera_desktop.pipeline.calls import Calls
 
@@ -107,3 +109,69 @@ def test_a_library_that_is_refused_keeps_its_bytes_and_its_unfinished_journal(ho
     with pytest.raises(LibraryError, match=problem), closing(Assistant()):
         pass
     assert {file: file.read_bytes() for file in before} == before
+
+
+def test_once_damage_is_seen_nothing_is_written_until_the_library_is_restored(home):
+    with Assistant() as assistant:
+        assistant.import_text(chat(["Ana", "Bo"], "ladder", range(30)), "Garden")
+        assistant.import_text(chat(["Cy", "Di"], "quokka", range(100, 3000)), "Hideout")
+    path = home / "library.db"
+    sound = path.read_bytes()
+    page = sound.index(b"quokka has number1500") // 8192 * 8192
+    damaged = write(path, sound[:page] + bytes(8192) + sound[page + 8192 :]).read_bytes()
+
+    with Assistant() as assistant:
+        for attempt in (lambda: assistant.remove_source(1), lambda: assistant.library.rename(1, "Yard")):
+            with pytest.raises(LibraryError, match="damaged"):
+                attempt()
+        assert len(list(assistant.library.records(Scope((1,))))) == 30
+    assert path.read_bytes() == damaged
+
+    path.write_bytes(sound)
+    with Assistant() as assistant:
+        assistant.library.rename(1, "Yard")
+    assert [each.name for each in home.glob("library*")] == ["library.db"]
+
+
+@pytest.mark.parametrize(("words", "byte"), [(b"quokka has number3", b"\xff"), (b'{"question"', b"!")])
+def test_a_changed_byte_in_stored_text_is_called_damage(home, short_chat, words, byte):
+    with Assistant(model=Scripted()) as assistant:
+        assistant.import_paths([short_chat])
+        assistant.ask(QUESTION)
+    path = home / "library.db"
+    path.write_bytes(path.read_bytes().replace(words, byte + words[1:]))
+    with Assistant() as assistant, pytest.raises(QeraError, match="damaged"):
+        _ = list(assistant.library.records()), assistant.answers(1)
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")], ids=["missing", "empty"])
+def test_a_journal_that_has_lost_its_library_is_kept(home, short_chat, lose):
+    def leave_a_journal():
+        (assistant := Assistant()).import_paths([short_chat])
+        os._exit(not assistant.library.count())
+
+    assert forked(leave_a_journal).wait() == 0
+    journal = (home / "library.db-wal").read_bytes()
+    lose(home / "library.db")
+    with pytest.raises(LibraryError, match="journal"):
+        Assistant()
+    assert (home / "library.db-wal").read_bytes() == journal
+
+
+@pytest.mark.parametrize("purpose", ["ask.intent", "ask.needs"])
+def test_a_model_that_dies_before_the_draft_is_not_left_to_answer_unchecked(short_chat, purpose):
+    with Assistant(model=Scripted({purpose: ModelLost("It stopped."), "answer": "12"})) as assistant:
+        assistant.import_paths([short_chat])
+        with pytest.raises(ModelLost):
+            assistant.ask(QUESTION)
+
+
+def test_an_answer_that_cannot_be_saved_is_still_shown(start, short_chat, home):
+    user = start(model=Scripted({"answer": "It is in the shed [1]."}))
+    user.add(short_chat)
+    user.assistant.library.patience = 0
+    with closing(Library(home / "library.db")) as other, other.writing():
+        user.ask(QUESTION)
+    assert "in the shed" in text_of(user.turn)
+    assert "This answer was not saved. The library is busy" in text_of(user.turn)
+    assert "quokka has number" in text_of(user.window.panel)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.markup import cited_in
 from qera_desktop.phrases import dotted
-from qera_desktop.pipeline.results import Answer, about_as_long_as
+from qera_desktop.pipeline.results import Answer, NotSaved, about_as_long_as
 from qera_desktop.records import Scope
 from qera_desktop.ui.chat.question import Question
 from qera_desktop.ui.chat.toast import Toast, announce
@@ -36,7 +36,7 @@ class Turn(QWidget):
         """A turn with something `under_way` has no answer yet."""
         super().__init__()
         self.answer, self.scope, self.under_way = answer, scope, under_way
-        self.answered = False
+        self.answered = self.is_unsaved = False
         self._draft, self._stale = "", False
         self._offer: _Offer | None = None
         self.question, self.text = Question(answer.question), RichText("Answer", look="reading")
@@ -81,13 +81,16 @@ class Turn(QWidget):
 
     def fail(self, error: QeraError, remedies: Mapping[str, Callable[[], object]]) -> None:
         """The first remedy is the one to recommend."""
-        self._stale = False
+        self._stale, self.is_unsaved = False, isinstance(error, NotSaved)
         self.text.hide()
         stopped = isinstance(error, Stopped)
         buttons = [
             button(name, act, "" if at or stopped else "primary") for at, (name, act) in enumerate(remedies.items())
         ]
         message = "Stopped before there was an answer." if stopped else str(error)
+        if isinstance(error, NotSaved):
+            self.answer, self._draft, message = error.answer, "", " ".join([*cautions(error.answer), message])
+            self._show_text()
         content = beside("info" if stopped else "warning", Text(message), row(*buttons, None), spacing=8)
         self._end(message, card(content, look="card" if stopped else "caution"))
 

@@ -47,7 +47,9 @@ class Conversations(QWidget):
 
     def refresh(self) -> None:
         def loaded(conversations: list[Conversation]) -> None:
-            self.all = {each.id: each for each in conversations}
+            before, self.all = self.all, {each.id: each for each in conversations}
+            for id in before.keys() - self.all.keys():
+                self.deleted.emit(id)
             self._search()
             self.changed.emit()
 

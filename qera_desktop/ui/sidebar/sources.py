@@ -18,7 +18,7 @@ from qera_desktop.ui.layouts import column, row
 from qera_desktop.ui.parts import Line, icon_button
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
 from qera_desktop.ui.wording import about_source, about_threads, records_of, span
-from qera_desktop.ui.work import Work
+from qera_desktop.ui.work import Job, Work
 
 _VISIBLE_ROWS = 5
 
@@ -26,8 +26,8 @@ _VISIBLE_ROWS = 5
 class Sources(QWidget):
     changed = Signal()
     """The sources or the scope are different."""
-    removed = Signal(list)
-    """The ids of the conversations that went with a source."""
+    removed = Signal()
+    """A source has gone, here or in another process."""
     import_wanted = Signal()
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
@@ -97,13 +97,25 @@ class Sources(QWidget):
         self.refresh()  # A reading of the list from before the import may still be on its way.
 
     def refresh(self) -> None:
-        def loaded(found: tuple[list[Source], set[int]]) -> None:
-            sources, self._threaded = found
-            self.all = {source.id: source for source in sources}
-            self._show()
+        library, known, chosen = self._assistant.library, set(self.all), self._wanted.threads or ()
 
-        library = self._assistant.library
-        self._work.start("read", self, lambda job: (library.sources(), library.sources_with_threads()), loaded)
+        def load(job: Job) -> tuple[list[Source], set[int], set[str]]:
+            return (
+                library.sources(),
+                library.sources_with_threads(),
+                set(chosen).difference(chosen and library.threads()),
+            )
+
+        def loaded(found: tuple[list[Source], set[int], set[str]]) -> None:
+            sources, self._threaded, erased = found
+            self.all = {source.id: source for source in sources}
+            # A thread may be called after a person, and the next answer would save its name again.
+            threads = tuple(thread for thread in self._wanted.threads or () if thread not in erased)
+            self.set_threads(threads or None if erased else self._wanted.threads)
+            if known - self.all.keys():
+                self.removed.emit()
+
+        self._work.start("read", self, load, loaded)
 
     def choose_dates(self) -> None:
         from qera_desktop.ui.days import choose_days
@@ -144,9 +156,9 @@ class Sources(QWidget):
         if conversations:
             titles = "\n".join(f"•  {each.title}" for each in conversations)
             message += f"\n\nIt also erases {counted(len(conversations), 'conversation')} that drew on it:\n{titles}"
-        confirm(self, f"Remove “{source.name}”?", message, "Remove", partial(self._erase, source.id, conversations))
+        confirm(self, f"Remove “{source.name}”?", message, "Remove", partial(self._erase, source.id))
 
-    def _erase(self, id: int, conversations: list[Conversation]) -> None:
+    def _erase(self, id: int) -> None:
         def ended() -> None:
             self._removing.discard(id)
             self.refresh()
@@ -154,11 +166,11 @@ class Sources(QWidget):
         def erased(_: None) -> None:
             self.all.pop(id, None)
             ended()
-            self.removed.emit([each.id for each in conversations])
+            self.removed.emit()
 
         def failed(error: Exception) -> None:
             ended()
-            tell(self, "The source was not removed", str(error))
+            tell(self, "The removal did not finish", str(error))
 
         self._removing.add(id)
         self._show()

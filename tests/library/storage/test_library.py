@@ -105,7 +105,7 @@ def test_removing_a_source_leaves_none_of_its_text_on_disk(read, library, home):
 
 def test_an_erasure_that_was_cut_short_is_finished_on_opening(read, library, home, monkeypatch):
     source = read("secret.txt", SECRET)[0].source
-    monkeypatch.setattr(erasure, "finish_erasures", lambda storage: None)
+    monkeypatch.setattr(erasure, "finish_erasures", lambda *arguments: None)
     library.remove(source)
     assert found_on_disk(home, b"quokka")
     with closing(Library(library.path)):
