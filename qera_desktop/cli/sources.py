@@ -11,7 +11,7 @@ import typer
 
 import qera_desktop
 from qera_desktop.cli.completion import source_ids
-from qera_desktop.cli.options import AsJson
+from qera_desktop.cli.options import AsJson, valid_text
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, one_line, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import QeraError, Stopped
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, Skipped
     from qera_desktop.records import Source
 
+app = typer.Typer(rich_markup_mode=None)
+
+_Id = Annotated[int, typer.Argument(metavar="SOURCE_ID", autocompletion=source_ids, help="An ID from `qera sources`.")]
 _PEOPLE_SHOWN = 12
 _PLACES_SHOWN = 10
 
@@ -99,8 +102,11 @@ def _span(source: "Source") -> str:
     return f"{source.first.date()} to {source.last.date()}" if source.first and source.last else ""
 
 
-def list_sources(as_json: AsJson = False) -> None:
-    """List what has been imported."""
+@app.callback(invoke_without_command=True)
+def list_sources(context: typer.Context, as_json: AsJson = False) -> None:
+    """List and rename what has been imported."""
+    if context.invoked_subcommand is not None:
+        return
     with qera_desktop.Assistant() as assistant:
         sources = assistant.library.sources()
     if as_json:
@@ -115,10 +121,16 @@ def list_sources(as_json: AsJson = False) -> None:
         remark("Nothing has been imported yet. Start with: qera import PATH")
 
 
+@app.command()
+def rename(source_id: _Id, name: Annotated[str, typer.Argument(metavar="NAME", help="In quotes.")]) -> None:
+    """Give a source another name."""
+    with qera_desktop.Assistant() as assistant:
+        assistant.library.rename(source_id, valid_text(name))
+        say(f'Source {source_id} is now "{assistant.library.source(source_id).name}".')
+
+
 def remove(
-    source_id: Annotated[
-        int, typer.Argument(metavar="SOURCE_ID", autocompletion=source_ids, help="An ID from `qera sources`.")
-    ],
+    source_id: _Id,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a source and the conversations that drew on it."""

@@ -82,6 +82,12 @@ def test_search_answers_each_line_of_standard_input(qera, imported):
     assert "2026-03-17 19:26  Sam Delgado: Anything but courgettes" in qera("search", "courgettes").out
 
 
+def test_a_source_is_renamed_unless_the_name_is_blank(qera, imported):
+    assert qera("sources", "rename", imported[0], " Plot\n14 ").out == f'Source {imported[0]} is now "Plot 14".\n'
+    assert "needs a name" in qera("sources", "rename", imported[0], " ").error
+    assert qera("sources", "--json").objects[0]["name"] == "Plot 14"
+
+
 def test_removing_says_what_would_go_and_needs_yes(qera, imported):
     with Assistant() as assistant:
         assistant.conversations.add(None, "Who paid?", Scope(), imported, "{}")
