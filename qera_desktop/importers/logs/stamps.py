@@ -11,8 +11,10 @@ _DAY = (
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
     rf"|\d\d?\.?[-/ ]{_MONTH}[-/ ]\d{{4}}|{_MONTH} \d\d?,? \d{{4}})"
 )
-_ZONE = r"(?:Z\b| ?[+-]\d\d:?\d\d(?!\d)| (?:UTC|GMT|[A-Z]{1,2}[SDE]T|MES?Z)\b)?+"
-_CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?+)?+(?:\s?[AaPp]\.?[Mm]\b\.?)?+{_ZONE}"
+_ZONE = r"(?:Z\b| ?[+-]\d\d:?\d\d(?!:?\d)| (?:UTC|GMT|[A-Z]{1,2}[SDE]T|MES?Z)\b)?+"
+_HALF = r"\s?[AaPp]\.?[Mm]\b\.?"
+# The end of a range belongs to the stamp where it names the half of the day.
+_CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d{{1,9}})?+)?+(?:(?: ?[-–] ?\d\d?(?::\d\d)?)?{_HALF})?+{_ZONE}"
 _JOINED = re.compile(rf"{_WEEKDAY}(?>{_DAY})(?:\]? ?\[|[_:-]| - )")
 _OPEN = rf"(?P<lead>(?:\[?(?i:{LEVEL})(?: *+(?:\]:?|:))? ++|[A-Z], (?=\[)|time=)?)[\[(\"]?"
 _CLOSE = r"(?: #\d+)?[\])\"]?+(?![\w/])"

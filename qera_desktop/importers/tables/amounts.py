@@ -21,6 +21,11 @@ _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,2})?")
 _FEWEST_BALANCE_STEPS = 3
 _CURRENCY_COLUMN = headers.Hint("cur* ccy währung devise moneda moeda valuta")
 _UNIT_COLUMN = headers.Hint("unit* uom einheit unidad unité")
+_OFTEN_MONEY = headers.Hint("gross net netto brutto value expense* income tax vat tip discount *kosten ausgabe* wert")
+_COUNTED = headers.Hint(
+    """quantity qty count number units items nights days people guests shares points score rating steps calories weight
+    distance mileage lit(?:re|er)s? gallons anzahl menge stück cantidad quantité"""
+)
 
 
 def prepare_numbers(field: Field, job: Job, file: File, table_mark: Callable[[], str | None]) -> None:
@@ -55,20 +60,24 @@ def prepare_numbers(field: Field, job: Job, file: File, table_mark: Callable[[],
 def prepare_durations(field: Field, job: Job, file: File) -> None:
     @cache
     def two_parts() -> str:
-        if headers.IN_HOURS.within(field.name) != headers.IN_MINUTES.within(field.name):
-            return "h:mm" if headers.IN_HOURS.within(field.name) else "m:ss"
-        if any(cell.count(":") == 2 for cell in field.sample):
+        in_hours, in_minutes = headers.IN_HOURS.within(field.name), headers.IN_MINUTES.within(field.name)
+        if in_hours != in_minutes or (not in_hours and headers.LASTS_HOURS.within(field.name)):
+            return "m:ss" if in_minutes else "h:mm"
+        # A stopwatch leaves the hours out until there are some. Beside 0:45:00 or 8:00:00, 1:30 may be either.
+        longer = [cell for cell in field.sample if cell.count(":") == 2]
+        shorter = [cell.lstrip("+-−") for cell in field.sample if TWO_PARTS.fullmatch(cell)]
+        many = any(int(cell[:-3]) >= 24 for cell in shorter)
+        if longer and not any(re.match(r"\D?0+:", c) for c in longer) and (many or any(c[-2:] != "00" for c in longer)):
             return "m:ss"
-        parts = [(cell, int(cell[:-3]), int(cell[-2:])) for cell in field.cells() if TWO_PARTS.fullmatch(cell)]
+        parts = [(cell, int(cell[:-3]), int(cell[-2:])) for cell in shorter[:3] or ["1:30"]]
         choices = [
-            Choice(key, label, tuple(f"{cell} is {a} {large} {b} {small}" for cell, a, b in parts[:3]))
+            Choice(key, label, tuple(f"{cell} is {a} {large} {b} {small}" for cell, a, b in parts))
             for key, label, large, small in (
                 ("h:mm", "Hours and minutes", "h", "min"),
                 ("m:ss", "Minutes and seconds", "min", "s"),
             )
         ]
-        default = "m:ss" if any(first >= 24 for _, first, _ in parts) else "h:mm"
-        return job.choose(file, f"What do the durations in “{field.name}” count?", choices, default)
+        return job.choose(file, f"What do the durations in “{field.name}” count?", choices, "m:ss" if many else "h:mm")
 
     field.read = lru_cache(_CACHED_CELLS)(
         lambda cell: read_duration(cell, two_parts() if TWO_PARTS.fullmatch(cell) else "m:ss")
@@ -85,7 +94,7 @@ def link_unit_columns(fields: list[Field]) -> None:
     numbers = [field for field in fields if field.type == "number" and not field.unit and not field.unit_field]
     texts = [field for field in fields if field.type == "text"]
     currencies = [field for field in texts if _holds_currencies(field)]
-    money = [field for field in numbers if headers.MONEY.within(field.name) or _has_cents(field)]
+    money = list(filter(is_money, numbers))
     links = {field: _nearest(field, currencies) for field in money if currencies}
     for column in texts:
         if _UNIT_COLUMN.within(column.name) and column not in currencies:
@@ -94,6 +103,13 @@ def link_unit_columns(fields: list[Field]) -> None:
             measures = column in currencies and not money
         if measures and (free := [field for field in numbers if field not in links and field not in money]):
             links[min(free, key=lambda field: abs(field.index - column.index + 0.5))] = column
+    # Among several currencies, a doubt is better settled for money: a count is then split, but yen never join euros.
+    doubtful = [field for field in numbers if currencies and field not in links and _may_be_money(field)]
+    mixed = cache(lambda column: any(cell != column.sample[0] for cell in column.cells()))
+    for field in doubtful:
+        column = _nearest(field, currencies)
+        if _OFTEN_MONEY.within(field.name) or mixed(column):
+            links[field] = column
     for field, column in links.items():
         field.unit_field = column.name
 
@@ -101,7 +117,7 @@ def link_unit_columns(fields: list[Field]) -> None:
 def find_balances(fields: list[Field], rows: list[list[str]]) -> None:
     """A column that moves by another one's amount from row to row is a running total, whatever it is called."""
     numbers = [field for field in fields if field.type == "number"]
-    values = {field: [_either_reading(row[field.index]) for row in islice(rows, 30)] for field in numbers[:20]}
+    values = {field: [either_reading(row[field.index]) for row in islice(rows, 30)] for field in numbers[:20]}
     for field, totals in values.items():
         steps = [abs(after - before) for before, after in pairwise(totals)]
         amounts = list(zip(*(column for other, column in values.items() if other is not field), strict=True))
@@ -119,8 +135,19 @@ def _holds_currencies(field: Field) -> bool:
     return len(list(filter(is_currency, cells))) * 10 >= len(cells) * 9
 
 
-def _has_cents(field: Field) -> bool:
-    return all(re.search(r"[.,]\d\d$", cell) for cell in field.sample)
+def is_money(field: Field) -> bool:
+    if field.unit or field.unit_field:
+        return is_currency(field.unit or unit_of(field.sample[0]) or "") or headers.MONEY.matches(field.name)
+    if _COUNTED.within(field.name):
+        return headers.MONEY.within(re.sub("(?i)total", "", field.name))
+    return headers.MONEY.within(field.name) or all(re.search(r"[.,]\d\d$", cell) for cell in field.sample)
+
+
+def _may_be_money(field: Field) -> bool:
+    """Under a name that says nothing, small whole numbers are a count."""
+    if _COUNTED.within(field.name) or not field.additive:
+        return False
+    return _OFTEN_MONEY.within(field.name) or not all(re.fullmatch(r"\d\d?|\D*", cell) for cell in field.sample)
 
 
 def _nearest(field: Field, columns: list[Field]) -> Field:
@@ -138,7 +165,7 @@ def _same_unit(unit: str | None) -> str:
     return {"€": "eur", "£": "gbp", "US$": "usd"}.get(unit or "", (unit or "").casefold())
 
 
-def _either_reading(cell: str) -> Number:
+def either_reading(cell: str) -> Number:
     spelled = spell_number(cell)
     return (spelled.with_point or spelled.with_comma or 0) if spelled else 0
 

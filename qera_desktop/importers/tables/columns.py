@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.layout import kind_of
-from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.durations import read_duration
 from qera_desktop.importers.values.numbers import Exact, is_currency, spell_number
 from qera_desktop.records import Column
 
 PLACEHOLDER = re.compile(r"[-–—?]+|n/?a|n\.a\.|nan|null|none|nil|#[\w/]+[!?]?|[-+]?inf(?:inity)?", re.IGNORECASE)
+DITTO_MARKS = frozenset(('"', "''", "“", "”", "„", "〃", "″", '-"-', "ditto", "Ditto", "dito", "do.", "same", "Same"))
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _EPOCH_SECONDS = (788_918_400, 4_102_444_800)
@@ -48,9 +48,11 @@ class Field(Struct, eq=False):
 
 
 def decide_type(field: Field) -> None:
-    cells = [cell for cell in field.sample if not PLACEHOLDER.fullmatch(cell)]
+    cells = [cell for cell in field.sample if not PLACEHOLDER.fullmatch(cell) and cell not in DITTO_MARKS]
     kinds = Counter("number" if kind == "year" else kind for kind in map(kind_of, cells))
     if not cells or kinds["text"] * 2 > len(cells) or (kinds["text"] * 2 == len(cells) and not _is_measured(field)):
+        return
+    if headers.ZONE.within(field.name) and all(re.fullmatch(r"[+-]\d\d:\d\d", cell) for cell in cells):
         return
     if kinds["date"] > kinds["number"] + kinds["duration"]:
         field.type = "date"
@@ -67,43 +69,6 @@ def decide_type(field: Field) -> None:
     if field.type in ("number", "duration"):
         sums_badly = headers.BALANCE.within(field.name) or headers.NOT_A_SUM.within(field.name)
         field.additive = not sums_badly
-
-
-def pair_clocks(fields: list[Field]) -> dict[Field, Field]:
-    """Tells times of day from durations, and gives each date without a time the column that holds it."""
-    days = [field for field in fields if field.type == "date" and not any(":" in cell for cell in field.sample)]
-    days = [field for field in days if not field.counts_time or len(field.sample[0]) <= len("20240131")]
-    pairs: dict[Field, Field] = {}
-    for field in fields:
-        clocks = [clock for cell in field.sample[:200] if (clock := read_clock(cell)) is not None]
-        if field.type == "date" or len(clocks) * 10 <= len(field.sample[:200]) * 7:
-            continue
-        free = min(
-            (day for day in days if day not in pairs), key=lambda d: abs(d.index - field.index + 0.5), default=None
-        )
-        plainly = headers.PLAIN_TIME.matches(field.name) or headers.TIME_OF_DAY.within(field.name)
-        if field.type == "number" and not (
-            plainly and free and all(re.fullmatch(r"\d\d\.\d\d", c) for c in field.sample)
-        ):
-            continue
-        if field.type != "text" and headers.LENGTH_OF_TIME.within(field.name):
-            continue
-        beside = free is not None and abs(free.index - field.index) == 1
-        # A "Time" far from its date, with small hours only, is how long a run took.
-        late = max(clock.hour for clock in clocks) >= 5
-        named = headers.TIME_OF_DAY.within(field.name)
-        unnamed = field.name.startswith("Column ") or headers.WHEN.within(field.name)
-        undated = plainly and late and not any(other.type == "date" for other in fields)
-        if (
-            field.type == "text"
-            or named
-            or undated
-            or (free and ((beside and plainly) or (late and (unnamed or beside))))
-        ):
-            field.type, field.unit, field.additive = "text", None, True
-            if free:
-                pairs[free] = field
-    return pairs
 
 
 def counted_time(cell: str) -> datetime | None:

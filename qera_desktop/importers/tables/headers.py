@@ -9,6 +9,8 @@ from qera_desktop.importers.values.numbers import is_currency, is_unit
 
 
 def _unaccented(text: str) -> str:
+    if text.isascii():
+        return text
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
 
 
@@ -50,10 +52,19 @@ TIME_OF_DAY = Hint(
 )
 PLAIN_TIME = Hint("time zeit tijd tid время 时间 時刻")
 LENGTH_OF_TIME = Hint(
-    """duration elapsed moving length spent total pace lap hours minutes asleep sleep *dauer stunden duración horas
-    durée heures durata duur"""
+    """duration elapsed moving length spent total pace lap hours hrs minutes asleep *dauer *stunden duración horas
+    durée temps tiempo heures durata duur"""
 )
-IN_HOURS = Hint("h hh hr hrs hours stunden horas heures sleep asleep worked")
+LASTS_HOURS = Hint(
+    """sleep slept in_bed work worked working overtime billable billed screen fasting arbeit arbeitszeit schlaf
+    schlafzeit bildschirmzeit sommeil travail sueño trabajo slaap"""
+)
+IN_HOURS = Hint("h hh hr hrs hours *stunden horas heures asleep schlafdauer")
+ZONE = Hint("*zone tz offset utc gmt")
+WORDS = Hint(
+    """desc description note* memo comment* category payee merchant item name details text beschreibung kategorie notiz
+    verwendungszweck libellé descripción concepto"""
+)
 IN_MINUTES = Hint("ss min mins minutes minuten pace lap")
 SENDER = Hint(
     """(?:sender|author|user|from|speaker|contact|display)(?:_?name)? name nick nickname person who sent_by absender
@@ -66,8 +77,10 @@ MESSAGE = Hint(
 THREAD = Hint("(?:channel|thread|chat|conversation|room|group)(?:_(?:name|title))? kanal canal")
 BESIDE_A_MESSAGE = Hint("like* score *vote* reaction* repl* retweet* view* index row seq* n length word* column")
 TOTAL = Hint(
-    """(?:grand_|sub_?)?(?:total[se]?|totaal|sum|suma|soma|somme|somma)(?:_\\w+){0,3} *summe gesamt* insgesamt итого
-    всего razem toplam 合計 合计 总计 합계 average mean (?:opening|closing|ending|beginning|starting)_balance *saldo"""
+    """(?:\\w+_){0,3}(?:sub)?totals?(?:_\\w+){0,5} (?:grand_|sub_?)?(?:totale|totaal|summ?a?|somm?[ae])(?:_\\w+){0,3}
+    (?:totalt|*summe|gesamt(?!schul)*|итого)(?:_\\w+){0,3} insgesamt всего razem toplam celkem összesen yhteensä
+    合計 合计 总计 總計 小計 小计 합계 average mean (?:opening|closing|ending|beginning|starting)_balance
+    *saldo kontostand"""
 )
 
 _UNIT_WORDS = {

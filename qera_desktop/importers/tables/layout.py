@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from msgspec import Struct
 
 from qera_desktop.importers import limits
-from qera_desktop.importers.tables.headers import unit_in
+from qera_desktop.importers.tables.headers import WORDS, unit_in
 from qera_desktop.importers.values.dates import is_date
 from qera_desktop.importers.values.durations import read_duration
 from qera_desktop.importers.values.languages import plain
@@ -34,6 +34,10 @@ class Layout(Struct, frozen=True):
     start: int
     """How many rows come before the first record."""
     width: int
+    shapes: frozenset[frozenset[int]] = frozenset()
+    """The columns that hold values, for each sort of row that is no longer than it should be."""
+    length: int = limits.MOST_COLUMNS
+    """How many cells a row is written with, counting empty ones at its end."""
 
 
 def kind_of(cell: str) -> str:
@@ -88,7 +92,16 @@ def find_layout(rows: Rows) -> Layout:
             for name, unit in zip_longest(header, units, fillvalue="")
         ]
         start += 1
-    return Layout(header, [head[n] for n in kinds if n < at], start, _width(header, [row for _, row in head[start:]]))
+    data = [head[n][1] for n in kinds if n >= start]
+    shapes = _shapes(header, data)
+    width = _width(header, data, shapes)
+    length = min((len(row) for row in data if len(row) >= width), default=width)
+    return Layout(header, [head[n] for n in kinds if n < at], start, width, shapes, length)
+
+
+def is_shifted(cells: list[str], shapes: frozenset[frozenset[int]]) -> bool:
+    """Whether the cells under the header have values where no other row has, as after a comma without quotes."""
+    return bool(shapes) and not any(map(_values_at(cells).issubset, shapes))
 
 
 def stacked_tables(rows: Rows) -> list[tuple[str, Rows]]:
@@ -130,10 +143,25 @@ def _narrowed(row: Row) -> Row:
     return place, cells[: _extent(cells[: limits.MOST_COLUMNS])]
 
 
-def _width(header: list[str], rows: list[list[str]]) -> int:
+def _shapes(header: list[str], rows: list[list[str]]) -> frozenset[frozenset[int]]:
+    """Where most rows are too long, only the names say which columns are for words."""
+    fitting = [row for row in rows if _extent(row) <= len(header)]
+    length = min((len(row) for row in fitting if len(row) >= len(header)), default=len(header))
+    regular = [row for row in fitting if len(row) <= length]
+    if len(regular) * 2 >= len(rows):
+        return frozenset(map(_values_at, regular))
+    return frozenset([frozenset(index for index, name in enumerate(header) if not WORDS.matches(name))])
+
+
+def _values_at(cells: list[str]) -> frozenset[int]:
+    return frozenset(index for index, cell in enumerate(cells) if kind_of(cell) not in ("", "text"))
+
+
+def _width(header: list[str], rows: list[list[str]], shapes: frozenset[frozenset[int]]) -> int:
     """Words beyond the header's end, after a value, are a column without a name. Anything else there is a slip."""
     named = len(header)
-    wider = [[kind_of(cell) for cell in row[named - 1 :]] for row in rows if _extent(row) > named]
+    longer = [row for row in rows if _extent(row) > named and not is_shifted(row[:named], shapes)]
+    wider = [[kind_of(cell) for cell in row[named - 1 :]] for row in longer]
     unnamed = wider and all(last != "text" and set(more) <= {"", "text"} for last, *more in wider)
     return max(map(_extent, rows)) if unnamed else named
 

@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, time
 from functools import cache, lru_cache, partial
 from itertools import chain, count, islice
+from math import inf
 from typing import Any
 
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.limits import checked_name
-from qera_desktop.importers.tables import amounts, headers, joins, known_apps
-from qera_desktop.importers.tables.body import Summaries, even_rows
+from qera_desktop.importers.tables import amounts, directions, dittos, headers, joins, known_apps
+from qera_desktop.importers.tables.body import even_rows, trimmed
 from qera_desktop.importers.tables.chats import as_messages, chat_roles
-from qera_desktop.importers.tables.columns import Field, counted_time, decide_type, pair_clocks
-from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout, stacked_tables
+from qera_desktop.importers.tables.clock_columns import pair_clocks
+from qera_desktop.importers.tables.columns import DITTO_MARKS, Field, counted_time, decide_type
+from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout, kind_of, stacked_tables
+from qera_desktop.importers.tables.summaries import Summaries
 from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.importers.values.numbers import Exact, shown_mark
@@ -23,6 +26,7 @@ CELL_SEPARATOR = " | "
 
 _SAMPLE = 500
 _ENOUGH_CELLS = 20
+_HEAD_ROWS = 200
 _FOOT_ROWS = 5
 _read_clock = lru_cache(100_000)(read_clock)
 
@@ -45,7 +49,7 @@ class Table:
             job.note("It has no header, so its columns are numbered.")
         for field in self._fields:
             decide_type(field)
-        self._clocks = pair_clocks(self._fields)
+        self._clocks = pair_clocks(self._fields, job, file)
         amounts.find_balances(self._fields, first_rows)
         numbers = [field for field in self._fields if field.type == "number"]
         table_mark = cache(lambda: shown_mark(chain.from_iterable(field.cells() for field in numbers)) or usual_mark)
@@ -57,7 +61,10 @@ class Table:
         self._own_units = [field for field in self._fields if field.unit_field]
         amounts.link_unit_columns(self._fields)
         self._in_utc = known_apps.is_strava(self._fields)
-        self._mend = (known_apps.adjust_strava if self._in_utc else joins.sign_amounts)(self._fields, job)
+        if self._in_utc:
+            self._mend = known_apps.adjust_strava(self._fields, job)
+        else:
+            self._mend = directions.sign_amounts(self._fields, job, file)
         known_apps.adjust_fitbit(self._fields)
         dated = [field for field in self._fields if field.type == "date"]
         self._when = min(dated, key=_unlikeliness_as_time, default=None)
@@ -71,6 +78,8 @@ class Table:
             undated := [field for field in self._fields if headers.DAY.matches(field.name)]
         ):
             job.note(f"“{undated[0].name}” holds no whole dates (“{undated[0].sample[0]}”), so the rows have no time.")
+        self._as_above = DITTO_MARKS | {""} if self._blanks_repeat(first_rows, file) else DITTO_MARKS
+        self._fill_dates = dittos.filling(self._as_above)
 
     def source(self, name: str, format: str) -> NewSource:
         columns = [field.to_column() for field in self._fields]
@@ -89,10 +98,10 @@ class Table:
         samples: list[list[str]] = [[] for _ in range(self._layout.width)]
         first_rows: list[list[str]] = []
         for batch in _batches(even_rows(self._rows, self._layout)):
-            first_rows = first_rows or [[cell.strip() for cell in cells] for _, cells in batch[:50]]
+            first_rows = first_rows or [list(map(trimmed, cells)) for _, cells in batch[:_HEAD_ROWS]]
             for index, sample in enumerate(samples):
                 if len(sample) < _ENOUGH_CELLS:
-                    sample += islice(filter(None, (_trimmed(cells[index]) for _, cells in batch)), _SAMPLE)
+                    sample += islice(filter(None, (trimmed(cells[index]) for _, cells in batch)), _SAMPLE)
             if all(len(sample) >= _ENOUGH_CELLS for sample in samples):
                 break
         fields: dict[str, Field] = {}
@@ -106,28 +115,59 @@ class Table:
         return list(fields.values()), first_rows
 
     def _cells(self, index: int) -> Iterator[str]:
-        return filter(None, (_trimmed(cells[index]) for _, cells in even_rows(self._rows, self._layout)))
+        return filter(None, (trimmed(cells[index]) for _, cells in even_rows(self._rows, self._layout)))
+
+    def _blanks_repeat(self, rows: list[list[str]], file: File) -> bool:
+        if not (when := self._when) or all(row[when.index] for row in rows):
+            return False
+        why_not_data = Summaries(self._fields, (("", row) for row in rows), when, gaps=True).reason
+        cells = [
+            row[when.index]
+            for number, row in enumerate(rows)
+            if not why_not_data(number, row, dated=kind_of(row[when.index]) not in ("", "text"), at_foot=False)
+        ]
+        return dittos.blanks_repeat(when, cells, self._job, file)
 
     def _records(self) -> Iterator[NewRecord]:
         """Rows are read a batch and a column at a time, which keeps most of the work out of Python's loop."""
-        pending = _batches(even_rows(self._rows, self._layout, self._job.skip))
-        why_not_data = Summaries(self._fields, self._when, partial(even_rows, self._rows, self._layout)).reason
-        batch = next(pending, [])
+        pending = _batches(even_rows(self._rows, self._layout, self._job))
+        when, as_above = self._when, self._as_above
+        gaps = "" in as_above or bool(when and not as_above.isdisjoint(when.sample))
+        dates = when or next(iter(self._date_parts), None)
+        summaries = Summaries(self._fields, even_rows(self._rows, self._layout), dates, gaps=gaps)
+        undated, first_undated, any_carried = 0, "", False
+        batch, start = next(pending, []), 0
         while batch:
             following = next(pending, [])
-            foot = len(batch) + len(following) - _FOOT_ROWS if len(following) < _FOOT_ROWS else len(batch)
-            for number, record in enumerate(self._read_batch(batch)):
-                dated, at_foot = record.time is not None, number >= foot
-                if (at_foot or not dated) and (reason := why_not_data(batch[number][1], dated=dated, at_foot=at_foot)):
-                    self._job.skip(record.place, reason)
-                else:
-                    yield record
-            batch = following
+            foot = start + len(batch) + len(following) - _FOOT_ROWS if len(following) < _FOOT_ROWS else inf
+            for number, (record, (_, cells)) in enumerate(zip(self._read_batch(batch), batch, strict=True), start):
+                carried = when is not None and cells[when.index].strip() in as_above
+                dated = record.time is not None and not carried
+                # Subtotals with a date begin near the top, so a long table without them is not searched.
+                if not (dated and start and number < foot) or summaries.totals:
+                    if reason := summaries.reason(number, cells, dated=dated, at_foot=number >= foot):
+                        self._job.skip(record.place, reason)
+                        continue
+                    if dates and record.time is None:
+                        undated, first_undated = undated + 1, first_undated or record.text.strip(" |")[:60]
+                    any_carried = any_carried or (carried and record.time is not None)
+                if self._mend and record.fields:
+                    self._mend(record.fields)
+                yield record
+            batch, start = following, start + len(batch)
+        if when and any_carried:
+            self._job.note(f"Rows that leave “{when.name}” out were given the date above them.")
+        if undated:
+            which = f"{undated:,} rows have" if undated > 1 else "1 row has"
+            self._job.note(f"{which} no readable date (“{first_undated}”), and so no time.")
 
     def _read_batch(self, batch: list[Row]) -> Iterator[NewRecord]:
         places, rows = zip(*batch, strict=True)
         every = list(zip(*rows, strict=True))
         cells = {field: _all_trimmed(every[field.index]) for field in self._fields}
+        written = zip(*cells.values(), strict=True)
+        if self._when:
+            cells[self._when] = self._fill_dates(cells[self._when])
         values: dict[str, list[Any]] = {}
         times: list[datetime | None] = [None] * len(batch)
         for field, column in cells.items():
@@ -147,13 +187,10 @@ class Table:
                 cell and (amounts.unit_of(cell) or field.unit or "") for cell in cells[field]
             ]
         names = list(values)
-        written = zip(*cells.values(), strict=True)
         for place, moment, texts, row in zip(places, times, written, zip(*values.values(), strict=True), strict=True):
             fields = dict(zip(names, row, strict=False))
             if "" in texts or self._own_units:
                 fields = {name: value for name, value in fields.items() if value != ""}
-            if self._mend:
-                self._mend(fields)
             yield NewRecord(CELL_SEPARATOR.join(texts).rstrip(), moment, None, "entry", place, fields)
 
     def _read_dates(
@@ -177,14 +214,9 @@ def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
     return batches(rows, lambda some: sum(len("".join(cells)) for _, cells in some))
 
 
-def _trimmed(cell: str) -> str:
-    """An Exact cell stays one."""
-    return cell.strip().replace("\xa0", " ") if cell.__class__ is str else cell
-
-
 def _all_trimmed(cells: tuple[str, ...]) -> list[str]:
     if "\xa0" in "".join(cells) or Exact in set(map(type, cells)):
-        return list(map(_trimmed, cells))
+        return list(map(trimmed, cells))
     return list(map(str.strip, cells))
 
 

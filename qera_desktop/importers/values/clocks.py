@@ -5,6 +5,7 @@ from datetime import UTC, time, timedelta, timezone
 from functools import lru_cache
 
 from qera_desktop.importers.values.languages import LANGUAGES, LONGEST_SPELLING, period_key, plain, vocabulary, words
+from qera_desktop.importers.values.ranges import RANGE, is_zone, without_end
 
 _UNIT = r"(?::|\.| ?h ?|[時时点시] ?)"
 CLOCK = re.compile(
@@ -48,10 +49,12 @@ _PERIODS = {
 
 
 def read_clock(text: str) -> time | None:
-    """A text that is a time of day and nothing else."""
+    """A text that is a time of day, or a range of them, and nothing else."""
     if len(text) > LONGEST_SPELLING:
         return None
     text = plain(text)
+    if (found := RANGE.search(text)) and not is_zone(found):
+        text = without_end(text)
     found = CLOCK.search(text)
     if not found:
         return None

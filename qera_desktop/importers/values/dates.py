@@ -13,8 +13,10 @@ from qera_desktop.importers.values.clocks import CLOCK, JOINING_WORDS, day_perio
 from qera_desktop.importers.values.day_order import decide_order
 from qera_desktop.importers.values.days import Open, Spelling, spell
 from qera_desktop.importers.values.languages import plain, words
+from qera_desktop.importers.values.ranges import RANGE, has_ranges, is_zone, may_be_zone, without_end
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d|$)")
+_ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?! ?-|:\d\d ?-(?:1[3-9]|2|\d\d:\d\d:))|$)")
+"""Without those whose offset may be the end of a range."""
 _COLON_CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d")
 # "5.1.2024 14.30" and "5 Jan 2024 2 pm": without a colon, a time is known by standing after a whole date.
 _OTHER_CLOCK = re.compile(
@@ -53,6 +55,9 @@ class Dates:
         day_text, _, tail = text.rpartition(" ")
         if (clock := _plain_clock(tail)) and (day := self.read_day(day_text)):
             return datetime.combine(day, clock)
+        found = RANGE.search(plain(text)) if len(text) <= _LONGEST else None
+        if found and not is_zone(found) and (not may_be_zone(found) or self._has_ranges):
+            text = without_end(found.string)
         day_text, clock = split_time(text)
         day = self.read_day(day_text)
         return datetime.combine(day, clock or time.min) if day else None
@@ -67,6 +72,10 @@ class Dates:
         return spelled
 
     @cached_property
+    def _has_ranges(self) -> bool:
+        return has_ranges(self._job, self._file, (plain(text[:_LONGEST]) for text in self._texts()))
+
+    @cached_property
     def _order(self) -> str:
         days = ((text.strip(" ,"), day) for text, day in self._spellings() if isinstance(day, Open))
         return decide_order(self._job, self._file, days, usual=self._usual, forwards=self._forwards)
@@ -78,14 +87,18 @@ class Dates:
 
     def _spellings(self) -> Iterator[tuple[str, Spelling | None]]:
         for text in self._texts():
-            day_text, _ = split_time(text)
+            day_text = _day_text(text)
             yield day_text, spell(day_text)
 
 
 def is_date(text: str) -> bool:
     """Whether some order and language makes a date of it."""
-    spelled = spell(split_time(text)[0])
+    spelled = spell(_day_text(text))
     return any(map(spelled.read, ("dmy", "mdy", "ymd"))) if isinstance(spelled, Open) else spelled is not None
+
+
+def _day_text(text: str) -> str:
+    return split_time(without_end(plain(text)))[0] if len(text) <= _LONGEST else ""
 
 
 def split_time(text: str) -> tuple[str, time | None]:

@@ -30,7 +30,7 @@ _WITH_MARK = {
     mark: re.compile(rf"(?:\d*|{_GROUPED.format(f'[{other}]')})(?:[{mark}]\d+)?")
     for mark, other in ((".", ",' "), (",", ".' "))
 }
-_DEBIT, _CREDIT = {"DR", "Dr", "S"}, {"CR", "Cr", "H"}
+_SIDE = re.compile(r"(?<=[.,]\d\d) ?\(?(?:(?P<debit>(?i:dr)|S)|(?i:cr)|H)\.?\)?$")
 
 
 class Exact(str):
@@ -82,13 +82,14 @@ def is_unit(text: str) -> bool:
 
 @lru_cache(50_000)
 def _spell(text: str) -> Spelled | None:
-    found = _SPELLING.fullmatch(plain(text).translate(_SAME_SIGNS).removeprefix("'"))
+    text = plain(text).translate(_SAME_SIGNS).removeprefix("'")
+    side = None if text[-1:].isdecimal() else _SIDE.search(text)
+    found = _SPELLING.fullmatch(text[: side.start()] if side else text)
     if not found:
         return None
     before, after = found["before"], found["after"]
-    negative = bool(found["open"] or found["minus"]) or "-" in (found["sign"], found["late_sign"])
-    if after in _DEBIT | _CREDIT and re.search(r"[.,]\d\d$", found["digits"]):
-        negative, after = negative or after in _DEBIT, None
+    negative = bool(found["open"] or found["minus"] or (side and side["debit"]))
+    negative = negative or "-" in (found["sign"], found["late_sign"])
     if (before and not is_currency(before)) or (after and not is_unit(after)):
         return None
     values = [
