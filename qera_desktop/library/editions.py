@@ -3,7 +3,8 @@
 import numpy as np
 from sqlite_utils import Database
 
-from qera_desktop.library.matching import UNMATCHED, Match
+from qera_desktop.library.matching import Match
+from qera_desktop.library.prints import UNMATCHED
 from qera_desktop.library.staging import Numbers, Staged, as_json
 from qera_desktop.records import Source
 
@@ -36,7 +37,7 @@ def superseded(db: Database, staged: Staged, found: Match) -> Numbers:
 
 
 def revise(db: Database, staged: Staged, found: Match) -> int:
-    """Takes over the edition's times, and removes what its series no longer have. Returns how many were removed."""
+    """Takes over a later export's times, and removes what its series no longer have. Returns how many were removed."""
     source, old = found.source, found.old
     paired = np.flatnonzero(found.partners != UNMATCHED)
     moved = paired[staged.times[paired] != old.time[found.partners[paired]]]

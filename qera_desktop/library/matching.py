@@ -1,43 +1,35 @@
 """Which staged records the library already holds, and whether that makes two exports the same chat or account."""
 
 import re
-from collections.abc import Iterator
+from functools import lru_cache
 
 import msgspec
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 from sqlite_utils import Database
 
+from qera_desktop.library import retiming
+from qera_desktop.library.likeness import name_words
+from qera_desktop.library.prints import CORRECTED, UNMATCHED, Mask, Prints, at, pair, stored_prints, unpaired
+from qera_desktop.library.retiming import MINUTE
+from qera_desktop.library.rows import Rows, latest
 from qera_desktop.library.sql import to_microseconds
-from qera_desktop.library.staging import NO_TIME, NewSource, Numbers, Staged, as_json
+from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
 from qera_desktop.records import Source
 
-Mask = NDArray[np.bool_]
-
-UNMATCHED = -1
-CORRECTED = "\n[corrected] "
-"""Stands between a row's earlier cells and its present ones."""
-
+_PASTED = "Pasted text"
+"""The name of all of it, which therefore excuses no difference."""
 _ENOUGH_SHARED = 3
-_SHARED_PER_CONFLICT = {"chat": 2, "table": 4}
-_CHANGE_MARKS = ('"edited"', '"deleted"', '"attachments"', '"media"')
-
-
-class Prints(Struct, frozen=True):
-    """Hashes and traits of a source's records, each an array in the source's order. A hash of 0 matches nothing."""
-
-    row: Numbers
-    time: Numbers
-    by_id: Numbers
-    by_content: Numbers
-    by_text: Numbers
-    by_time: Numbers
-    version: Numbers
-    person: Numbers
-    notice: Mask
-    changeable: Mask
-    """Edited, deleted or media: two exports can word it differently."""
+_SHARED_PER_CONFLICT = {"chat": 2, "table": 4, "notes": 4}
+# Browsers number a second download, as the library numbers a second source of one name.
+_COPY_MARKS = re.compile(
+    r"\(\d+\)$|\b(?:copy(?: of| \d+$)?|kopie|copi[ae]|backup|final|new|old|v\d+|corrected|edited|fixed|updated)\b"
+)
+_DATE_IN_NAME = re.compile(
+    r"(?<!\d)(?:\d\d?[-. ]){0,2}(?:19|20)\d\d(?:[-. t]?\d\d){0,5}(?!\d)|\b(?:q[1-4]|jan(?:uary)?|feb(?:ruary)?|"
+    r"mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
+    r"\W*(?:19|20)\d\d\b"
+)
 
 
 class Match(Struct, frozen=True):
@@ -49,11 +41,10 @@ class Match(Struct, frozen=True):
     """For each staged record, its position in the source, or UNMATCHED."""
     same: bool
     """Whether they are exports of one chat or account."""
-
-
-def staged_prints(db: Database, staged: Staged) -> Prints:
-    rows = "json_each(?) AS wanted CROSS JOIN stage.records AS r ON r.rowid = wanted.value"
-    return _prints(db, rows, as_json(staged.rows), len(staged.rows), staged.source)
+    shared: int
+    """How many records other than notices are equal in both."""
+    shifted: bool
+    """Whether some have other times, as after a change of zone."""
 
 
 def alike(db: Database, staged: Staged, sources: list[Source]) -> tuple[list[Source], bool]:
@@ -74,7 +65,7 @@ def alike(db: Database, staged: Staged, sources: list[Source]) -> tuple[list[Sou
         query = """SELECT DISTINCT source FROM main.records WHERE source IN (SELECT value FROM json_each(?))
                     AND text IN (SELECT text FROM stage.records)"""
         sharing = {id for (id,) in db.execute(query, [msgspec.json.encode([source.id for source in sources]).decode()])}
-        sources = [source for source in sources if source.id in sharing]
+        sources = [source for source in sources if source.id in sharing or is_same_name(source.name, new.name)]
     return [
         source
         for source in sources
@@ -84,36 +75,106 @@ def alike(db: Database, staged: Staged, sources: list[Source]) -> tuple[list[Sou
 
 
 def match(db: Database, staged: Staged, new: Prints, source: Source, *, known: bool, offset: int = 0) -> Match:
-    """`offset` is how much later the staged export puts every time."""
-    old = _prints(
-        db, "main.records AS r WHERE source = ? ORDER BY position", source.id, source.records, staged.source, offset
-    )
+    """`offset` is how much later the staged export is suspected to put its times."""
+    old = stored_prints(db, source)
     partners = np.full(len(new.row), UNMATCHED, np.int64)
-    _pair(old.by_id, new.by_id, partners)
-    if staged.source.edition is not None and not _mostly_agree(old, new, partners):
-        partners[:] = UNMATCHED
-    _pair(old.by_content, new.by_content, partners)
-    if staged.source.only_cells and not offset:
-        _pair_by_values(db, staged, source, old, new, partners)
-    identical = len(old.row) == len(new.row) and (partners != UNMATCHED).all()
     if source.shape == "chat":
-        # A contact may have been renamed between the exports.
-        _pair(old.by_text, new.by_text, partners)
-    shared = (partners != UNMATCHED) & ~new.notice
-    if source.shape == "chat":
-        old_turn, new_turn = old.by_time ^ old.person, new.by_time ^ _as_first_named(old, new, partners)
-        _pair(old_turn, new_turn * new.changeable, partners)
-        _pair(old_turn * old.changeable, new_turn, partners)
-    same_name = is_same_name(source.name, staged.source.name)
-    same = known or identical or _is_same_source(old, new, partners, shared, source, same_name)
-    if offset:
-        # A greeting that two chats got an hour apart is no change of zone.
-        same = same and shared.sum() >= _ENOUGH_SHARED
+        return _match_chat(staged, source, old, new, partners, known, offset)
+    if staged.source.edition is None:
+        pair(at(old.own_id, old.time), at(new.own_id, new.time), partners)
+    else:
+        pair(old.own_id, new.own_id, partners)
+        if not _mostly_agree(old, new, partners):
+            partners[:] = UNMATCHED
+    pair(at(old.content, old.time), at(new.content, new.time), partners)
+    same_name = is_same_name(source.name, staged.source.name, dated=source.first is not None)
+    if staged.source.name == _PASTED and _conflicts(old, new, partners, same_name=False):
+        same_name = False
+    if staged.source.only_cells:
+        same, shared = _match_rows(Rows(db, staged, source, old, new), old, new, partners, same_name)
+        return Match(source, old, partners, known or same, shared, shifted=False)
+    shared, identical = int((partners != UNMATCHED).sum()), _are_identical(old, partners)
+    if source.format in ("notes", "text_log"):
+        shared += _pair_reworded(db, old, new, partners, edits=shared if same_name else 0)
+    conflicts = _conflicts(old, new, partners, same_name)
+    same = known or shared >= max(1, conflicts * _SHARED_PER_CONFLICT[source.shape])
+    if source.shape == "notes" and not same_name:
+        contained = (partners != UNMATCHED).sum() == min(len(old.row), len(new.row))
+        same = identical or (bool(contained) and shared >= _ENOUGH_SHARED)
     if same and source.shape == "table" and staged.source.edition is None:
-        # Within the days that the new table covers whole, a row that differs is a correction of the old one.
-        inside = (new.time > new.time.min()) & (new.time < new.time[new.time != NO_TIME].max(initial=0))
-        _pair(old.by_time, new.by_time * inside, partners)
-    return Match(source, old, partners, bool(same))
+        # Within the time that the new log covers whole, an entry that differs is a correction of the old one.
+        inside = (new.time > new.time.min()) & (new.time < latest(new))
+        pair(at(old.thread, old.time), at(new.thread, new.time) * inside, partners)
+    return Match(source, old, partners, same, shared, shifted=False)
+
+
+def _match_chat(
+    staged: Staged, source: Source, old: Prints, new: Prints, partners: Numbers, known: bool, offset: int
+) -> Match:
+    # A phone's clock may have changed zones, and only some phones write the seconds.
+    grain, shifts = (MINUTE, retiming.shifts(old, new, offset)) if _is_by_the_clock(source) else (1, [0])
+    old_times, new_times = old.time // grain, new.time // grain
+
+    def pair_in_time(old_keys: Numbers, new_keys: Numbers) -> None:
+        for shift in shifts:
+            pair(at(old_keys, old_times + shift // grain), at(new_keys, new_times), partners)
+
+    pair_in_time(old.own_id, new.own_id)
+    pair_in_time(old.content, new.content)
+    identical = _are_identical(old, partners)
+    # A contact may have been renamed between the exports.
+    pair_in_time(old.words, new.words)
+    shared = (partners != UNMATCHED) & ~new.notice
+    old_turn, new_turn = old.thread ^ old.person, new.thread ^ _as_first_named(old, new, partners)
+    pair_in_time(old_turn, new_turn * new.changeable)
+    pair_in_time(old_turn * old.changeable, new_turn)
+    count, shifted = int(shared.sum()), bool((old_times[partners[shared]] != new_times[shared]).any())
+    same = (
+        known or identical or _is_same_chat(old, new, partners, shared, is_same_name(source.name, staged.source.name))
+    )
+    # A greeting that two chats got an hour apart is no change of zone.
+    return Match(source, old, partners, same and (count >= _ENOUGH_SHARED or not shifted), count, shifted)
+
+
+def _match_rows(rows: Rows, old: Prints, new: Prints, partners: Numbers, same_name: bool) -> tuple[bool, int]:
+    """Whether they are one table, and how many rows are equal."""
+    rows.pair_equal(partners)
+    shared = partners != UNMATCHED
+    count, conflicts = int(shared.sum()), _conflicts(old, new, partners, same_name)
+    if not count or not (same_name or rows.prove_one_table(shared, differing=conflicts > 0)):
+        return False, count
+    rows.pair_corrected(partners)
+    if conflicts and same_name and (partners != UNMATCHED).sum() <= 2 * count and rows.are_one_offs(shared):
+        conflicts = _conflicts(old, new, partners, same_name)
+    return conflicts * _SHARED_PER_CONFLICT["table"] <= count, count
+
+
+def _pair_reworded(db: Database, old: Prints, new: Prints, partners: Numbers, edits: int) -> int:
+    """Pairs texts in the same place of which one has grown, and up to `edits` that are alike. Counts the former."""
+    free, grown = unpaired(len(old.row), partners), 0
+    for index in map(int, np.flatnonzero(partners == UNMATCHED)):
+        place = partners[index - 1] + 1 if index else 0
+        if (index and not place) or place == len(free) or not free[place] or old.time[place] != new.time[index]:
+            continue
+        [(was,)] = db.execute("SELECT text FROM main.records WHERE id = ?", [int(old.row[place])])
+        [(now,)] = db.execute("SELECT text FROM stage.records WHERE rowid = ?", [int(new.row[index])])
+        short, long = sorted((was.rpartition(CORRECTED)[2].split(), now.split()), key=len)
+        if long[: len(short)] == short:
+            grown += 1
+        elif edits and len(set(short) & set(long)) * 2 >= len(set(long)):
+            edits -= 1
+        else:
+            continue
+        partners[index], free[place] = place, False
+    return grown
+
+
+def _are_identical(old: Prints, partners: Numbers) -> bool:
+    return len(old.row) == len(partners) and bool((partners != UNMATCHED).all())
+
+
+def _is_by_the_clock(source: Source) -> bool:
+    return source.shape == "chat" and source.last is not None and source.last.tzinfo is None
 
 
 def _mostly_agree(old: Prints, new: Prints, partners: Numbers) -> bool:
@@ -123,50 +184,19 @@ def _mostly_agree(old: Prints, new: Prints, partners: Numbers) -> bool:
     return bool(kept.sum() * 2 >= len(paired))
 
 
-def _pair_by_values(db: Database, staged: Staged, source: Source, old: Prints, new: Prints, partners: Numbers) -> None:
-    """A table that was saved again spells its dates and numbers otherwise, and may have gained or lost a column."""
-    old_names, new_names = ({column.name for column in side.columns} for side in (source, staged.source))
-    names = sorted(old_names & new_names)
-    if len(names) < max(2, min(len(old_names), len(new_names))):
-        return
-    old_free, new_free = np.ones(len(old.row), bool), partners == UNMATCHED
-    old_free[partners[~new_free]] = False
-    times = np.intersect1d(old.time[old_free], new.time[new_free])
-
-    def keys(table: str, side: Prints, free: Mask) -> Numbers:
-        found, wanted = np.zeros(len(free), np.int64), free & np.isin(side.time, times)
-        query = f"SELECT time, fields FROM json_each(?) CROSS JOIN {table} AS r ON r.rowid = value"
-        rows = db.execute(query, [as_json(side.row[wanted])])
-        found[wanted] = [hash((time, *_values(fields, names))) for time, fields in rows]
-        return found
-
-    _pair(keys("main.records", old, old_free), keys("stage.records", new, new_free), partners)
-
-
-def _values(fields: str | None, names: list[str]) -> Iterator[str]:
-    values = msgspec.json.decode(fields or "{}")
-    return (str(float(value) if isinstance(value, int) else value) for value in map(values.get, names))
-
-
-def _is_same_source(old: Prints, new: Prints, partners: Numbers, shared: Mask, source: Source, same_name: bool) -> bool:
-    new_found = partners != UNMATCHED
-    old_found = np.zeros(len(old.row), bool)
-    old_found[partners[new_found]] = True
-    count = int(shared.sum())
-    if not count:
-        return False
-    if source.shape == "notes":
-        return bool(new_found.all() or old_found.all()) and (same_name or count >= _ENOUGH_SHARED)
-    # One export may begin earlier or end later. If both go on, with different records, they have parted ways.
-    (old_before, old_among, old_after), (new_before, new_among, new_after) = (
-        _left(old, old_found),
-        _left(new, new_found),
-    )
+def _conflicts(old: Prints, new: Prints, partners: Numbers, same_name: bool) -> int:
+    """One export may begin earlier or end later. If both go on, with different records, they have parted ways."""
+    old_before, old_among, old_after = _left(old, ~unpaired(len(old.row), partners))
+    new_before, new_among, new_after = _left(new, partners != UNMATCHED)
     among = min(old_among, new_among) if same_name else max(old_among, new_among)
-    conflicts = min(old_before, new_before) + among + min(old_after, new_after)
-    if conflicts * _SHARED_PER_CONFLICT[source.shape] > count:
+    return min(old_before, new_before) + among + min(old_after, new_after)
+
+
+def _is_same_chat(old: Prints, new: Prints, partners: Numbers, shared: Mask, same_name: bool) -> bool:
+    count = int(shared.sum())
+    if not count or _conflicts(old, new, partners, same_name) * _SHARED_PER_CONFLICT["chat"] > count:
         return False
-    if source.shape == "table" or (count >= _ENOUGH_SHARED and len(np.unique(new.person[shared])) > 1):
+    if count >= _ENOUGH_SHARED and len(np.unique(new.person[shared])) > 1:
         return True
     # So little is shared that it could be one greeting sent to two chats.
     old_people, new_people = (set(np.unique(side.person[~side.notice]).tolist()) for side in (old, new))
@@ -180,63 +210,18 @@ def _as_first_named(old: Prints, new: Prints, partners: Numbers) -> Numbers:
     paired = np.flatnonzero(partners != UNMATCHED)
     renamed = paired[new.person[paired] != old.person[partners[paired]]]
     people = new.person.copy()
-    for now, at in zip(*np.unique(new.person[renamed], return_index=True), strict=True):
-        people[new.person == now] = old.person[partners[renamed[at]]]
+    for now, first in zip(*np.unique(new.person[renamed], return_index=True), strict=True):
+        people[new.person == now] = old.person[partners[renamed[first]]]
     return people
 
 
 def _left(prints: Prints, found: Mask) -> tuple[int, int, int]:
     """How many records have no partner before, among and after those that have one. Notices do not count."""
     found = found[~prints.notice]
-    at = np.flatnonzero(found)
-    if not len(at):
+    places = np.flatnonzero(found)
+    if not len(places):
         return len(found), 0, 0
-    return int(at[0]), int(at[-1] - at[0] + 1 - len(at)), int(len(found) - at[-1] - 1)
-
-
-def _pair(old_keys: Numbers, new_keys: Numbers, partners: Numbers) -> None:
-    """Pairs the first free old record of a key with the first free new one, and so on: two real "ok"s stay two."""
-    free = old_keys != 0
-    free[partners[partners != UNMATCHED]] = False
-    new = np.flatnonzero((partners == UNMATCHED) & (new_keys != 0))
-    if not len(new):
-        return
-    old = np.flatnonzero(free)
-    old, new = old[np.argsort(old_keys[old], kind="stable")], new[np.argsort(new_keys[new], kind="stable")]
-    have, want = old_keys[old], new_keys[new]
-    at = np.searchsorted(have, want)
-    at -= np.searchsorted(want, want)
-    at += np.arange(len(want))
-    found = at < np.searchsorted(have, want, side="right")
-    del have, want
-    partners[new[found]] = old[at[found]]
-
-
-def _prints(db: Database, rows: str, parameter: object, count: int, like: NewSource, offset: int = 0) -> Prints:
-    is_table, ids_last = like.shape == "table", like.edition is not None
-
-    def traits() -> Iterator[tuple[int, ...]]:
-        times = f"coalesce(time + {offset}, {NO_TIME})"
-        query = f"SELECT r.rowid, {times}, thread, sender, kind, text, fields, own_id FROM {rows}"
-        for row, time, thread, sender, kind, text, fields, own_id in db.execute(query, [parameter]):
-            # A column that is empty throughout one statement leaves no gap in its rows.
-            words = text.rpartition(CORRECTED)[2].replace("|", "").replace(" ", "") if is_table else text
-            yield (
-                row,
-                time,
-                hash((own_id, ids_last or time)) if own_id else 0,
-                hash((time, thread, sender, words)),
-                hash((time, words)),
-                hash((time, thread)),
-                hash((words, fields)) >> 32,
-                hash(sender or "") >> 32,
-                kind == "system",
-                fields is not None and any(mark in fields for mark in _CHANGE_MARKS),
-            )
-
-    narrow = {"version": np.int32, "person": np.int32, "notice": np.bool_, "changeable": np.bool_}
-    table = np.fromiter(traits(), [(name, narrow.get(name, np.int64)) for name in Prints.__struct_fields__], count)
-    return Prints(**{name: table[name] for name in Prints.__struct_fields__})
+    return int(places[0]), int(places[-1] - places[0] + 1 - len(places)), int(len(found) - places[-1] - 1)
 
 
 def shares_a_time(db: Database, source: Source, staged: Staged) -> bool:
@@ -244,13 +229,16 @@ def shares_a_time(db: Database, source: Source, staged: Staged) -> bool:
     sorted_times = np.sort(staged.times)
     if source.first is None or source.last is None:
         return bool(sorted_times[-1] == NO_TIME)
-    start, end = np.searchsorted(sorted_times, [to_microseconds(source.first), to_microseconds(source.last) + 1])
-    within = sorted_times[start:end]
+    span = np.array([to_microseconds(source.first), to_microseconds(source.last)])
+    lacks_seconds = not (staged.times % MINUTE).any() or not (span % MINUTE).all()
+    grain = MINUTE if _is_by_the_clock(source) and lacks_seconds else 1
+    start, end = np.searchsorted(sorted_times, (span // grain + [0, 1]) * grain)
+    within = sorted_times[start:end] // grain
     if not len(within):
         return False
     probes = np.concatenate([within[:50], within[:: max(1, len(within) // 50)], within[-50:]])
-    query = "SELECT 1 FROM main.records WHERE source = ? AND time IN (SELECT value FROM json_each(?)) LIMIT 1"
-    return bool(db.execute(query, [source.id, as_json(probes)]).fetchall())
+    query = "SELECT 1 FROM main.records WHERE source = ? AND time / ? IN (SELECT value FROM json_each(?)) LIMIT 1"
+    return bool(db.execute(query, [source.id, grain, as_json(probes)]).fetchall())
 
 
 def _names(source: Source) -> set[str]:
@@ -262,6 +250,12 @@ def _mostly_shared(one: set[str], other: set[str]) -> bool:
     return one <= other or other <= one or len(one & other) * 3 >= len(one | other) * 2
 
 
-def is_same_name(one: str, other: str) -> bool:
-    """Browsers number a second download, as the library numbers a second source of one name."""
-    return re.sub(r" ?\(\d+\)$", "", one) == re.sub(r" ?\(\d+\)$", "", other)
+def is_same_name(one: str, other: str, *, dated: bool = False) -> bool:
+    """Where the records are `dated`, a date in the name is only that of the export."""
+    return _bare(one, dated) == _bare(other, dated)
+
+
+@lru_cache(20_000)
+def _bare(name: str, dated: bool) -> list[str]:
+    name = _COPY_MARKS.sub(" ", name.casefold().replace("_", " "))
+    return name_words(_DATE_IN_NAME.sub(" ", name) if dated else name) or [name.strip()]

@@ -8,21 +8,14 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from qera_desktop.library import counts, editions, retiming
-from qera_desktop.library.matching import (
-    CORRECTED,
-    UNMATCHED,
-    Match,
-    Prints,
-    alike,
-    is_same_name,
-    match,
-    shares_a_time,
-    staged_prints,
-)
-from qera_desktop.library.staging import NO_TIME, Numbers, Staged
+from qera_desktop.library.matching import Match, alike, is_same_name, match, shares_a_time
+from qera_desktop.library.prints import CORRECTED, UNMATCHED, Prints, staged_prints, unpaired
+from qera_desktop.library.rows import in_both, latest
+from qera_desktop.library.staging import Numbers, Staged
 from qera_desktop.records import Source
 
 _WORTH_A_WARNING = 3
+_RECORDS = {"chat": "messages", "table": "rows", "notes": "paragraphs"}
 
 
 class Merge:
@@ -39,6 +32,9 @@ class Merge:
         self.updated: set[int] = set()
         """The sources, the closest or not, in which a record's text or time has changed."""
         self.notes: list[str] = []
+        self._moved = False
+        self._twin: tuple[int, str] = (0, "")
+        """Of the sources that stay apart, the one that holds most of its records: their number, and its name."""
         others, known = alike(db, staged, sources)
         revises = staged.source.edition is not None
         if overlapping := [source for source in others if known or revises or shares_a_time(db, source, staged)]:
@@ -50,11 +46,19 @@ class Merge:
                 self._take(prints, found)
         if self.closest is None and not revises:
             any(self._try_other_times(*suspect) for suspect in retiming.suspects(db, staged, others))
+        count, name = self._twin
+        if count:
+            self.notes.append(
+                f"{count:,} of its {_RECORDS[staged.source.shape]} are also in “{name}”, which was kept apart, as "
+                "too little shows that they are one source. If they are, a question about both counts them twice."
+            )
 
     def revise(self) -> None:
         """Moves and removes old records as a later edition says. The new ones are in their places by now."""
         db, staged, found = self._db, self.staged, self.closest
-        if found is None or staged.source.edition is None or editions.is_outdated(db, staged, found.source):
+        if found is None or editions.is_outdated(db, staged, found.source):
+            return
+        if staged.source.edition is None and not self._moved:
             return
         self.changed = True
         if removed := editions.revise(db, staged, found):
@@ -91,33 +95,50 @@ class Merge:
     def _take(self, new: Prints, found: Match) -> None:
         paired = found.partners != UNMATCHED
         if not found.same:
-            if found.source.shape == "table" and paired.sum() >= _WORTH_A_WARNING:
-                self.notes.append(
-                    f"{paired.sum():,} of its rows are also in “{found.source.name}”, which otherwise differs. "
-                    "A question about both counts them twice."
-                )
+            agree = self.staged.source.only_cells and not (in_both(new, found.old) & ~paired).any()
+            if agree or found.shared >= _WORTH_A_WARNING:
+                self._twin = max(self._twin, (found.shared, found.source.name))
             return
+        if found.shifted:
+            self.notes.append(
+                "Its times differ from the earlier export's, as after a change of zone. Each stays as written."
+            )
         self.ids[paired] = found.old.row[found.partners[paired]]
         if self.closest is None or paired.sum() > (self.closest.partners != UNMATCHED).sum():
             self.closest = found
         if editions.is_outdated(self._db, self.staged, found.source):
             self.ids[editions.superseded(self._db, self.staged, found)] = -1
-        elif self.staged.source.edition is not None or _latest(new) >= _latest(found.old):
+        elif self.staged.source.edition is not None or latest(new) >= latest(found.old):
             self._update(new, found, np.flatnonzero(paired))
+            if self.staged.source.only_cells:
+                self._account_for_rows(new, found)
+        elif self.staged.source.only_cells and (differing := paired.sum() - found.shared):
+            self.notes.append(
+                f"Rows that differ keep the values of “{found.source.name}”, which ends later: {differing:,}."
+            )
+
+    def _account_for_rows(self, new: Prints, found: Match) -> None:
+        paired = found.partners != UNMATCHED
+        self._moved |= bool((new.time[paired] != found.old.time[found.partners[paired]]).any())
+        if missing := (unpaired(len(found.old.row), found.partners) & in_both(found.old, new)).sum():
+            self.notes.append(
+                f"Rows of “{found.source.name}” that this file no longer has were kept, and still count: {missing:,}. "
+                "To be rid of them, remove the source and import this file again."
+            )
 
     def _try_other_times(self, source: Source, offset: int | None) -> bool:
         db, staged = self._db, self.staged
         db.execute("SAVEPOINT retiming")
-        note = "The earlier import had day and month the other way round, and was corrected."
-        if offset is not None:
-            note = "Its times differ from the earlier export's, as after a change of zone. Each stays as written."
-        elif self._assumed or not retiming.swap_stored(db, source, staged):
+        notes = (
+            ["The earlier import had day and month the other way round, and was corrected."] if offset is None else []
+        )
+        if offset is None and (self._assumed or not retiming.swap_stored(db, source, staged)):
             staged = retiming.swap_staged(db, staged) or staged
-            note = "Day and month were then changed to agree with the earlier import."
+            notes = ["Day and month were then changed to agree with the earlier import."]
         prints = staged_prints(db, staged)
         found = match(db, staged, prints, source, known=False, offset=offset or 0)
         if found.same:
-            self.staged, self.changed, self.notes = staged, True, [note]
+            self.staged, self.changed, self.notes, self._twin = staged, True, notes, (0, "")
             self.updated.add(source.id)
             self._take(prints, found)
         else:
@@ -154,10 +175,6 @@ class Merge:
             counts.recount(db, found.source.id, found.source.columns)
 
 
-def _latest(prints: Prints) -> int:
-    return int(prints.time[prints.time != NO_TIME].max(initial=0))
-
-
 def _corrected_row(
     old: tuple[str, str | None], new: tuple[str, str | None], lost: Container[str], only_cells: bool
 ) -> tuple[str, str]:
@@ -170,14 +187,19 @@ def _corrected_row(
         now | {name: value for name, value in was.items() if only_cells and name in lost}
     ).decode()
     text, present = new[0], old[0].rpartition(CORRECTED)[2]
+    # An earlier copy of a note or log lacks what has been added since.
+    if not only_cells and present.startswith((f"{text} ", f"{text}\n")):
+        return old[0], old[1] or "{}"
     if text == present or (only_cells and was and msgspec.json.decode(fields) == msgspec.json.decode(old[1] or "")):
         return old[0], fields
-    grown = text.startswith((f"{present} |", f"{present}\n"))
+    grown = text.startswith((f"{present} |" if only_cells else f"{present} ", f"{present}\n"))
     return old[0] + (text[len(present) :] if grown else CORRECTED + text), fields
 
 
 def _with_later_wording(old: str, new: str, fields: Container[str]) -> str:
     """A message keeps its old words, which saved answers may quote. An edit or a caption follows them."""
     if old == new or old.endswith((f"\n{new}", f"\n[edited] {new}")) or "deleted" in fields or "media" in fields:
+        return old
+    if old.startswith(f"{new}\n") and "edited" not in fields:
         return old
     return new if new.startswith(old) else f"{old}\n{'[edited] ' if 'edited' in fields else ''}{new}"

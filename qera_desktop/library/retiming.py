@@ -3,19 +3,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 from sqlite_utils import Database
 
+from qera_desktop.library.prints import UNMATCHED, Prints, once, pair
 from qera_desktop.library.sql import marks, to_datetime, to_microseconds
 from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
 from qera_desktop.records import Column, Source
 
-_QUARTER_HOUR = 15 * 60 * 10**6
+Times = TypeVar("Times", int, Numbers)
+
+MINUTE = 60 * 10**6
+
+_QUARTER_HOUR = 15 * MINUTE
 _DAY = 96 * _QUARTER_HOUR
 _LAST_RECORDS = 8
+_FEWEST_LANDMARKS = 3
+_MOST_SHIFTS = 12
 
 
 def suspects(db: Database, staged: Staged, alike: Sequence[Source]) -> Iterator[tuple[Source, int | None]]:
@@ -41,9 +49,31 @@ def suspects(db: Database, staged: Staged, alike: Sequence[Source]) -> Iterator[
         for time in new.get((sender, text), ()):
             if time != old_time and time == _swapped_time(old_time):
                 found[id, None] = None
-            elif sender and 0 < abs(time - old_time) < _DAY and (time - old_time) % _QUARTER_HOUR == 0:
-                found[id, time - old_time] = None
+            elif sender and _is_between_zones(shift := _shift(old_time, time)):
+                found[id, shift] = None
     yield from ((sources[id], offset) for id, offset in list(found)[:5])
+
+
+def shifts(old: Prints, new: Prints, suspected: int) -> list[int]:
+    """By how much the new export puts messages later, the commonest first. Summer time alone makes that two amounts."""
+    partners = np.full(len(new.row), UNMATCHED, np.int64)
+    pair(once(old.words) * ~old.notice, once(new.words), partners)
+    landmarks = np.flatnonzero(partners != UNMATCHED)
+    # Words that come before the others in one export and after them in the other were written twice.
+    landmarks = landmarks[np.diff(partners[landmarks], prepend=-1) > 0]
+    landmarks = landmarks[np.diff(partners[landmarks], append=len(old.row)) > 0]
+    found = _shift(old.time[partners[landmarks]], new.time[landmarks])
+    amounts, counts = np.unique(found[_is_between_zones(found)], return_counts=True)
+    commonest = amounts[np.argsort(-counts)][:_MOST_SHIFTS].tolist() if counts.sum() >= _FEWEST_LANDMARKS else []
+    return list(dict.fromkeys([*commonest, suspected]))
+
+
+def _shift(old: Times, new: Times) -> Times:
+    return (new // MINUTE - old // MINUTE) * MINUTE
+
+
+def _is_between_zones(shift: Times) -> Any:
+    return (abs(shift) < _DAY) & (shift % _QUARTER_HOUR == 0)
 
 
 def swap_stored(db: Database, source: Source, staged: Staged) -> bool:

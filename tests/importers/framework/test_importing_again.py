@@ -1,6 +1,7 @@
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from threading import Event
 
+import pytest
 from dropping import holding, workbook
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -205,3 +206,70 @@ def test_a_log_entry_that_has_grown_takes_its_new_lines(read):
 def test_long_records_come_in_short_batches():
     sizes = [len(batch) for batch in batches(iter(["x" * 100_000] * 120), lambda some: sum(map(len, some)))]
     assert sizes == [50, 50, 20]
+
+
+def year_of_chat(header="{:%d/%m/%Y, %H:%M} - ", winter=0, summer=0, messages=24):
+    for n in range(messages):
+        time = datetime(2024, 1 + n // 2, 13, 10, n, 20)
+        time += timedelta(hours=summer if 3 < time.month < 11 else winter)
+        yield f"{header.format(time)}{['Ana', 'Bo'][n % 2]}: {f'message {n}' if n % 3 else 'ok'}"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize("hours", [0, 2])
+def test_exports_with_and_without_seconds_are_one_chat(drop, library, step, hours):
+    exports = [year_of_chat(messages=20), year_of_chat("[{:%d/%m/%Y, %H:%M:%S}] ", hours, hours)]
+    for name, export in zip(["WhatsApp Chat with Bo.txt", "_chat.txt"], exports[::step], strict=True):
+        drop(name, lines(export))
+    assert [source.records for source in library.sources()] == [24]
+
+
+@pytest.mark.parametrize(("winter", "summer"), [(4, 3), (0, -1), (11, 9), (5.5, 4.5)])
+def test_a_move_to_a_zone_with_other_summer_time_doubles_nothing(drop, winter, summer):
+    drop("chat.txt", lines(year_of_chat(messages=16)))
+    report = drop("chat.txt", lines(year_of_chat(winter=winter, summer=summer, messages=22)))
+    assert (counts(report), "change of zone" in report.imported[0].notes[0]) == ((6, 16), True)
+    assert counts(drop("chat.txt", lines(year_of_chat(winter=winter, summer=summer)))) == (2, 22)
+
+
+def test_the_same_words_an_hour_later_are_no_change_of_zone(drop):
+    talk = [f"13/01/2025, 10:{n}0 - {name}: point {n}" for n, name in enumerate(["Ana", "Bo"] * 3)]
+    drop("chat.txt", lines(["13/01/2025, 09:55 - Bo: ok", *talk]))
+    assert counts(drop("chat.txt", lines([*talk, "13/01/2025, 10:55 - Bo: ok"]))) == (1, 6)
+
+
+def test_chats_that_stay_apart_name_what_they_share(drop):
+    for friend in ("Bo", "Cy"):
+        own = [f"16/01/2025, 10:0{n} - {friend}: {friend} again, {n}" for n in range(5)]
+        report = drop(f"{friend}.txt", lines(CHAT[:5] + own))
+    assert "4 of its messages are also in “Bo”" in report.imported[0].notes[0]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "texts"),
+    [
+        ("Milk\n\nEggs", "Milk\n\nEggs\nTea", ["Milk", "Eggs\nTea"]),
+        ("Milk\nEggs", "Milk\nEggs and ham\n\nTea", ["Milk\nEggs and ham", "Tea"]),
+        ("Milk\n\nEggs\nTea", "Milk\n\nEggs", ["Milk", "Eggs\nTea"]),
+        ("Buy 6 eggs\n\nTea", "Buy 9 eggs\n\nTea", ["Buy 6 eggs\n[corrected] Buy 9 eggs", "Tea"]),
+    ],
+)
+def test_a_paragraph_that_grew_or_was_edited_is_not_doubled(drop, library, before, after, texts):
+    for text in (before, after, after):
+        drop("list.txt", text)
+    assert [record.text for record in library.records()] == texts
+
+
+def test_notes_that_share_only_a_name_and_a_heading_stay_apart(drop, library):
+    for text in ("The roof leaks.", "Ben bought paint."):
+        drop("minutes.txt", f"Minutes\n\n{text}")
+    assert len(library.sources()) == 2
+
+
+def test_the_last_entry_of_a_log_may_grow_too(read):
+    log = "2025-01-13 10:00:00 INFO started\n2025-01-13 10:00:01 ERROR failed\n"
+    read("app.log", log)
+    assert [record.text[20:] for record in read("app.log", f"{log}  at main\n")] == [
+        "INFO started",
+        "ERROR failed\n  at main",
+    ]
