@@ -4,21 +4,26 @@ The mail of one folder or zip is one source, and so are eml files dropped togeth
 The sender is the name in `From`, else the address. The time is that of `Date`, else of the mbox's `From ` line, else
 of the latest `Received`. A mail that two files hold is kept once. Attachments are named, not read.
 
-The history that a reply quotes at its end is left out where the mail that it answers is in the same import, and is
-kept otherwise. Quotes between a reply's own lines, and forwarded or enclosed mails, always stay.
+Of the history that a reply quotes at its end, the lines are left out that the mail that it answers holds too, if that
+is in the same import. Quotes between a reply's own lines, and forwarded or enclosed mails, always stay.
 """
 
+import pickle
 import re
-import zlib
+import sqlite3
 from collections.abc import Hashable, Iterator
+from contextlib import closing
 
 from qera_desktop.errors import QeraError
-from qera_desktop.importers.chats.mail_messages import Mail, read_mail, without_history
-from qera_desktop.importers.chats.messages import UNKNOWN, message
+from qera_desktop.importers.chats.mail_history import without_history
+from qera_desktop.importers.chats.mail_messages import Mail, read_mail
+from qera_desktop.importers.chats.messages import UNKNOWN, Namesakes, message
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.limits import LARGEST_WHOLE, MEGABYTE, MOST_PIECES, PastLimit, TooDeep, check_lines
 from qera_desktop.importers.overlaps import export_of, place_in, sparing_others
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.likeness import name_words
+from qera_desktop.library.sql import to_microseconds
+from qera_desktop.library.staging import LONGEST_RECORD, NO_TIME
 from qera_desktop.records import Column
 
 # A body's "From here on" is not always escaped. A real separator has a time, or stands alone.
@@ -81,36 +86,62 @@ def _is_mbox(file: File) -> bool:
 
 
 def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
-    seen: set[str] = set()
-    threads: dict[str, str] = {}
-    # Whether a reply's history may go is known only at the end, as Gmail writes the newest mail first.
-    undecided: list[tuple[NewRecord, bytes]] = []
-    copies = shortened = 0
+    # Gmail writes the newest mail first, so all of them wait in a temporary database until the last has been read.
+    with closing(sqlite3.connect("", check_same_thread=False)) as waiting:
+        rows, names = _set_aside(files, job, waiting)
+        threads: dict[str, str] = {}
+        shortened = 0
+        for row, data in waiting.execute("SELECT rowid, mail FROM mails"):
+            files[0].reached(0)  # Lets Cancel through.
+            place, mail = pickle.loads(data)
+            record = _record(mail, place, threads, job)
+            record.sender = names[_writer(mail)]
+            if (earlier := rows.get(mail.parent, row)) != row:
+                [(data,)] = waiting.execute("SELECT mail FROM mails WHERE rowid = ?", [earlier])
+                whole, record.text = record.text, without_history(record.text, pickle.loads(data)[1])
+                shortened += record.text != whole
+            yield record
+    if shortened:
+        job.note(f"Replies whose quoted history was left out, as the earlier mail is here itself: {shortened:,}.")
+
+
+def _set_aside(files: list[File], job: Job, waiting: sqlite3.Connection) -> tuple[dict[str | None, int], Namesakes]:
+    """Returns the row of each Message-ID, and the name to show for each writer."""
+    waiting.execute("CREATE TABLE mails (mail BLOB)")
+    rows: dict[str | None, int] = {}
+    first_mails: dict[tuple[str, str], int] = {}
+    copies = 0
     for place, mail in (
         found for file in files for found in sparing_others(file, files, job, _mails(file, files, job))
     ):
-        if mail.id in seen:
+        if mail.id in rows:
             copies += 1
             continue
-        if mail.id:
-            seen.add(mail.id)
-        record = _record(mail, place, threads, job)
-        own_words = without_history(record.text) if mail.parent else record.text
-        if own_words == record.text:
-            yield record
-        else:
-            whole, record.text = zlib.compress(record.text.encode(errors="replace"), 1), own_words
-            undecided.append((record, whole))
-    for record, whole in undecided:
-        if record.reply_to in seen:
-            shortened += 1
-        else:
-            record.text = zlib.decompress(whole).decode()
-        yield record
+        row = waiting.execute("INSERT INTO mails VALUES (?)", [pickle.dumps((place, mail))]).lastrowid
+        if mail.id and row:
+            rows[mail.id] = row
+        writer, time = _writer(mail), to_microseconds(mail.time) if mail.time else NO_TIME
+        first_mails[writer] = min(time, first_mails.get(writer, time))
     if copies:
         job.skip("copies", f"Mails with the same Message-ID as an earlier one are kept once: {copies:,}.")
-    if shortened:
-        job.note(f"Replies whose quoted history was left out, as the earlier mail is here itself: {shortened:,}.")
+    # Numbered by who wrote first, so that a later export numbers them alike.
+    names = Namesakes()
+    if namesakes := [
+        writer for writer in sorted(first_mails, key=first_mails.__getitem__) if names[writer] != writer[1]
+    ]:
+        job.note(
+            f"Senders who have another's name but their own address were numbered: {len(namesakes):,}. "
+            f"“{names[namesakes[0]]}” is {namesakes[0][0]}. Join those who are one person."
+        )
+    return rows, names
+
+
+def _writer(mail: Mail) -> tuple[str, str]:
+    """The address and the name. A firm writes from many addresses at the domain that bears its name."""
+    name = (mail.sender or "").strip() or UNKNOWN
+    local, _, domain = mail.fields["address"].partition("@")
+    is_firm = "".join(name_words(name)) in domain.replace("-", "").split(".")[:-1]
+    return name if is_firm else f"{local.partition('+')[0]}@{domain}", name
 
 
 def _record(mail: Mail, place: str, threads: dict[str, str], job: Job) -> NewRecord:
@@ -132,12 +163,13 @@ def _record(mail: Mail, place: str, threads: dict[str, str], job: Job) -> NewRec
 
 def _mails(file: File, files: list[File], job: Job) -> Iterator[tuple[str, Mail]]:
     is_mbox = _is_mbox(file)
+    mailbox = file.title if is_mbox and file.name != "mbox" else file.folder.name.removesuffix(".mbox")
     for number, (data, is_last) in enumerate(_split(file, is_mbox), 1):
         place = place_in(file, files, f"mail {number}")
         try:
             if len(data) > MOST_PIECES:
                 check_lines(data.count(b"\n") + data.count(b"\r"))
-            mail = read_mail(_ESCAPED_FROM.sub(rb"\n\1", data) if is_mbox else data)
+            mail = read_mail(_ESCAPED_FROM.sub(rb"\n\1", data) if is_mbox else data, mailbox)
         except PastLimit as error:
             job.skip(place, str(error))
             continue
@@ -149,7 +181,10 @@ def _mails(file: File, files: list[File], job: Job) -> Iterator[tuple[str, Mail]
             continue
         if is_last and mail.unfinished and not data.endswith((b"\n\n", b"\n\r\n")):
             raise QeraError(f"It is cut off within mail {number}. Export it again.")
-        yield place, mail
+        if mail.draft:
+            job.skip(place, "It is a draft.")
+        else:
+            yield place, mail
 
 
 def _split(file: File, is_mbox: bool) -> Iterator[tuple[bytes, bool]]:

@@ -30,14 +30,12 @@ _CHARSETS = {
 _ENCODED_WORDS = re.compile(r"=\?[^?\s]+\?[BbQq]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[BbQq]\?[^?]*\?=)*")
 _ID = re.compile(r"<([^<>\s]+)>")
 _UNCLOSED = (errors.CloseBoundaryNotFoundDefect, errors.StartBoundaryNotFoundDefect)
-# Outlook quotes without ">", under a block such as From, Sent, To and Subject in any language.
-_HEADER_QUOTE = re.compile(
-    r"\n(?:(?:_{10,}+|-{9,}+|-{3,}+[^\n]{3,40}?-{3,}+)\n++)?\*?[^\W\d]{1,15} ?[:：][^\n]+\n"
-    r"\*?[^\W\d]{1,15}(?: [^\W\d]+)? ?[:：](?>[^\n]*?\d{4})(?>[^\n]*?\d:\d\d)[^\n]*+\n"
-    r"(?:\*?[^\W\d]{1,15} ?[:：][^\n]*\n){2}"
-)
 _FORWARDED = re.compile(r"(?:fwd?|wg|tr|rv|enc|转发) ?[:：]", re.IGNORECASE)
-_SIGNATURE = "\n-- \n"
+_DRAFTS = re.compile(
+    r"drafts?|entw[uü]rfe?|brouillons?|borrador(?:es)?|bozz[ae]|rascunhos?|concepten|utkast|wersje robocze|черновики?"
+    r"|taslaklar|下書き|草稿|임시보관함",
+    re.IGNORECASE,
+)
 
 
 class Mail(Struct, frozen=True):
@@ -52,6 +50,7 @@ class Mail(Struct, frozen=True):
     body: str
     fields: dict[str, Any]
     unfinished: bool
+    draft: bool
 
 
 class _ShortParameters(Compat32):
@@ -64,7 +63,8 @@ class _ShortParameters(Compat32):
         return name, value
 
 
-def read_mail(data: bytes) -> Mail:
+def read_mail(data: bytes, mailbox: str) -> Mail:
+    """`mailbox` is the name of the folder that the mail program kept it in."""
     message = message_from_bytes(data, policy=_ShortParameters())
     attachments: list[str] = []
     body = "\n\n".join(filter(None, _texts(message, attachments)))
@@ -80,6 +80,7 @@ def read_mail(data: bytes) -> Mail:
         "labels": _decode_words(headers.get("x-gmail-labels", "")),
         "attachments": attachments,
     }
+    in_drafts = any(_DRAFTS.fullmatch(label.strip()) for label in (mailbox, *str(fields["labels"]).split(",")))
     dates = (headers.get("date", ""), message.get_unixfrom() or "", headers.get("received", "").rpartition(";")[2])
     return Mail(
         id=own[0] if own else None,
@@ -91,26 +92,8 @@ def read_mail(data: bytes) -> Mail:
         body=body,
         fields=fields,
         unfinished=not re.search(rb"\n\r?\n", data) or any(isinstance(d, _UNCLOSED) for d in message.defects),
+        draft="received" not in headers and (in_drafts or headers.get("x-unsent") == "1"),
     )
-
-
-def without_history(text: str) -> str:
-    """A reply's own words: what stands above the earlier mail that it ends with."""
-    if found := _HEADER_QUOTE.search(text):
-        text = text[: found.start()].rstrip() or text
-    words, _, signature = text.rpartition(_SIGNATURE)
-    if not words or "\n>" in signature:
-        words, signature = text, ""
-    lines = words.split("\n")
-    end = next((at for at in range(len(lines), 0, -1) if lines[at - 1] and lines[at - 1][0] != ">"), 0)
-    if not any(lines[end:]) or not end:
-        return text
-    # "On Monday, Ana <ana@example.com> wrote:" may be wrapped.
-    for start in range(end - 1, max(0, end - 3), -1):
-        if lines[end - 1].endswith((":", "：")) and re.search(r"\d{4}|\d:\d\d", lines[start]):
-            end = start
-            break
-    return "\n".join(lines[:end]).rstrip() + (_SIGNATURE + signature if signature else "")
 
 
 def _headers(message: Message) -> dict[str, str]:

@@ -22,7 +22,7 @@ def answer(body, headers=""):
 @pytest.mark.parametrize("history", HISTORIES)
 def test_a_reply_joins_its_thread_across_files_without_repeating_it(read, history):
     files = {"Inbox": mbox(answer(f"Yes, red.\n{history}"), mail("x", "Hi", "Other")), "Sent": mbox(QUESTION, QUESTION)}
-    other, question, reply = read("mail.zip", zipped(files))
+    question, reply, other = read("mail.zip", zipped(files))
     assert (question.text, question.time) == ("Shed\n\nShall we paint it?", utc(2024, 3, 5, 9))
     assert (reply.text, reply.sender, reply.reply_to) == ("Yes, red.", "Ode, Ben", question.id)
     assert [record.thread for record in (question, reply, other)] == ["Shed", "Shed", "Other"]
@@ -104,3 +104,59 @@ def test_a_memo_is_no_mail(drop):
     assert (
         drop("memo.txt", "From: Ana\nTo: Ben\nDate: Monday\n\nThe roof leaks.\n").imported[0].source.format != "email"
     )
+
+
+QUESTIONS = mail("q", "Hello Ben, two things.\nShall we say yes or no to the red paint?\nWhich day?\nYes to the brush.")
+OUTLOOK = "From: Ana Roe\nSent: Tuesday, March 5, 2024 10:00 AM\nTo: Ben\nCc: Cy\nSubject: Shed\n\n"
+WROTE = "On 5 Mar 2024, at 10:00, Ana Roe wrote:\n"
+
+
+@pytest.mark.parametrize(
+    ("below", "kept"),
+    [
+        (f"{OUTLOOK}Hello Ben, two things.\nWhich day? FRIDAY", "Which day? FRIDAY"),
+        (f"{OUTLOOK}Hello Ben, two things.\nShall we say yes or no to the red paint?\nYes", "red paint?\nYes"),
+        (f"{WROTE}> Shall we say yes or no to the red paint? 👍", "👍"),
+        ("The shop wrote this:\n\n> We are closed in May.", "The shop wrote this:\n\n> We are closed in May."),
+        ("The plan for 2024 is:\n\n> Hello Ben, two things.", "The plan for 2024 is:"),
+    ],
+)
+def test_a_reply_keeps_every_word_that_the_earlier_mail_lacks(read, below, kept):
+    assert read("a.mbox", mbox(answer(f"See below.\n\n{below}"), QUESTIONS))[1].text.endswith(kept)
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        f"{OUTLOOK}Hello Ben<mailto:ben@example.com>, two things.\n\nShall we say yes or no to the red paint?",
+        f"{WROTE}> Hello Ben, two things. Shall we say yes or\n> no to the red\n> paint?\n>\n> Which day?",
+        f"{WROTE}> Shall we say yes or no to the red paint?",
+    ],
+)
+def test_history_goes_however_it_was_wrapped_or_trimmed_and_a_longer_copy_is_not_added_to(drop, read, history):
+    assert read("a.mbox", mbox(QUESTIONS, answer(f"Yes.\n\n{history}")))[1].text == "Yes."
+    [whole] = read("a.eml", answer(f"Yes.\n\n{history}"))[1:]
+    assert read("a.mbox", mbox(QUESTIONS, answer(f"Yes.\n\n{history}")))[1].text == whole.text
+
+
+def test_namesakes_are_numbered_by_their_first_mail_and_a_firm_is_one_sender(read):
+    senders = ["Alex <alex@b.example>", "Alex <ALEX+shop@a.example>", "Alex <alex@a.example>"]
+    senders += ["Big Shop <orders@big-shop.example>", "Big Shop <news@mail.bigshop.example>"]
+    records = read("a.mbox", mbox(*(mail(n, "Hi", str(n), 9 - n, sender) for n, sender in enumerate(senders))))
+    assert [record.sender for record in records] == ["Alex (2)", "Alex", "Alex", "Big Shop", "Big Shop"]
+
+
+@pytest.mark.parametrize(
+    ("name", "headers", "is_draft"),
+    [
+        ("All", "X-Gmail-Labels: Archived,Drafts\n", True),
+        ("All", "X-Gmail-Labels: =?UTF-8?Q?Entw=C3=BCrfe?=\n", True),
+        ("All", "X-Unsent: 1\n", True),
+        ("Drafts", "", True),
+        ("All", "X-Gmail-Labels: Sent,Contract drafts\n", False),
+        ("Drafts", "Received: by example.com; 5 Mar 2024 10:00:00 +0100\n", False),
+    ],
+)
+def test_a_draft_is_listed_and_not_counted(drop, name, headers, is_draft):
+    [imported] = drop("m.zip", zipped({"Inbox": mbox(QUESTION), name: mbox(mail("d", "Hm", headers=headers))})).imported
+    assert (imported.added, [skip.reason for skip in imported.skipped]) == (2 - is_draft, ["It is a draft."] * is_draft)
