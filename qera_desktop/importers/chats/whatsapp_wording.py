@@ -4,6 +4,7 @@ All of it is translated, so shapes decide wherever they can. Words only refine w
 """
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -70,7 +71,12 @@ _CALL = re.compile(
     r"(?:\w+ ){0,3}\w*(?:call|anruf|llamada|appel|chiamata|chamada|ligação|oproep|звонок|通話|通话)\b.{0,45}$",
     re.IGNORECASE,
 )
-_NAMES_THE_GROUP = re.compile(r" (?:changed the (?:group name|subject)|created (?:the )?group) ")
+_NAMES_THE_GROUP = re.compile(r" (?:changed the (?:group (?:name|description)|subject)|created (?:the )?group)\b")
+_ENCRYPTION = re.compile(
+    r"end-to-end|Ende-zu-Ende|extremo a extremo|bout en bout|ponta a ponta|сквозн\w+ шифр|uçtan uca|端到端|端對端",
+    re.IGNORECASE,
+)
+_NOTICE = re.compile(r"\+\d\d|\S (?:added|removed|joined|created|changed|pinned|now an admin)\b|\S left$")
 _QUOTES = ("“”„", '"', "«»", "「」")
 
 
@@ -102,7 +108,20 @@ def read_body(text: str, media_line: bool) -> tuple[str, dict[str, Any]]:
     return text, fields
 
 
-def is_cut_notice(text: str) -> bool:
+def is_cut_notice(name: str, rest: str) -> bool:
     """True of a false sender such as `Ana changed the subject to "Trip`, cut at a colon in the group's title."""
-    open_quote = any(sum(map(text.count, marks)) % 2 for marks in _QUOTES)
-    return (open_quote and " " in text) or bool(_NAMES_THE_GROUP.search(text))
+    # The title's quote closes later in the line. That of `Tom TV 55"` opens nothing.
+    cut = any(
+        name[-1] not in marks and all(sum(map(part.count, marks)) % 2 for part in (name, rest.partition("\n")[0]))
+        for marks in _QUOTES
+    )
+    return cut or bool(_NAMES_THE_GROUP.search(name))
+
+
+def is_by_the_app(text: str) -> bool:
+    """Whether an entry's text has something that no diary or log would."""
+    return APP_MARK in text or bool(_ENCRYPTION.search(text) or read_body(text, False)[1].keys() - {"poll"})
+
+
+def may_be_notice(text: str, people: Iterable[str]) -> bool:
+    return bool(_NOTICE.search(text.strip())) or any(name in text for name in people)

@@ -3,6 +3,7 @@
 A line with a time begins a row, and lines without one, such as a stack trace, continue it. A time with a zone or in
 seconds since 1970 is absolute, and any other is wall-clock. Where the lines have no year (syslog, logcat), the last
 line gets the year in the file's name, or else the latest year that does not put it in the future; the summary says so.
+In a diary, only some entries may have a time of day: a line of the other form begins a row if its day fits there.
 Rotated files (app.log, app.log.1) are one source. Compressed ones must be unpacked first.
 
 Most lines must have a time, or else the timed ones a level such as INFO. With a date alone, every line must. Text that
@@ -10,9 +11,8 @@ has a time in the first of several separated columns is left to the table reader
 """
 
 import re
-from calendar import isleap
-from collections.abc import Hashable, Iterator
-from datetime import UTC, date, datetime, timedelta
+from collections.abc import Hashable, Iterable, Iterator
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any
 
@@ -29,6 +29,7 @@ from qera_desktop.importers.logs.stamps import (
 )
 from qera_desktop.importers.overlaps import Repeats, place_in
 from qera_desktop.importers.values.dates import Dates, is_date
+from qera_desktop.importers.years import LEAP_YEAR, Years
 from qera_desktop.library.staging import LONGEST_RECORD
 from qera_desktop.records import Column
 
@@ -46,11 +47,15 @@ _MOST_LINES_ABOVE = 5
 _SAMPLE = 200
 _FEWEST_LINES = 3
 _USUAL_SHARE = 0.75
-_LEAP_YEAR = 2000
+_OTHER_FORM = {LAYOUTS[0]: DAY_ALONE, DAY_ALONE: LAYOUTS[0]}
+_HOUR = re.compile(r",? (?:at )?(\d\d?(?:\.\d\d)? ?[ap]m)\b", re.IGNORECASE)
+
+_Entry = tuple[int, datetime | None, dict[str, Any], list[str]]
+"""Its first line's number, its time, its fields and its lines."""
 
 
 def recognise(file: File) -> bool:
-    return _layout(file) is not None
+    return bool(_layouts(file))
 
 
 def group(file: File) -> Hashable:
@@ -69,25 +74,35 @@ def _is_rotated(file: File) -> bool:
     return bool(file.folder.name or _ROTATION.search(file.name))
 
 
-def _layout(file: File) -> re.Pattern[str] | None:
+def _layouts(file: File) -> list[re.Pattern[str]]:
+    """The usual one, and for a diary its other form."""
     lines = [line[:1000] for line in as_shown(file.head_text).split("\n", _SAMPLE)[:_SAMPLE] if line.strip()]
     for layout in LAYOUTS:
-        if any(map(layout.match, lines[: _MOST_LINES_ABOVE + 1])):
-            stamps = [found for found in map(layout.match, lines) if found and _is_time(found)]
-            if stamps and _is_log(lines, stamps):
-                return layout
-    return None
+        if any(map(layout.match, lines[: _MOST_LINES_ABOVE + 1])) and (stamps := _times([layout], lines)):
+            is_diary = layout in _OTHER_FORM and not _is_levelled(stamps)
+            layouts = [layout, _OTHER_FORM[layout]] if is_diary else [layout]
+            if _is_log(layout, lines, _times(layouts, lines)):
+                return layouts
+    return []
 
 
-def _is_time(found: re.Match[str]) -> bool:
-    return found.re is EPOCH or is_date(_spelled(found, _LEAP_YEAR))
+def _stamps(layouts: list[re.Pattern[str]], lines: Iterable[str]) -> Iterator[re.Match[str]]:
+    return (found for line in lines if (found := layouts[0].match(line) or layouts[-1].match(line)))
 
 
-def _is_log(lines: list[str], stamps: list[re.Match[str]]) -> bool:
-    levelled = sum(bool(_level(found)) for found in stamps) >= _USUAL_SHARE * len(stamps)
+def _times(layouts: list[re.Pattern[str]], lines: list[str]) -> list[re.Match[str]]:
+    return [found for found in _stamps(layouts, lines) if found.re is EPOCH or is_date(_spelled(found, LEAP_YEAR))]
+
+
+def _is_levelled(stamps: list[re.Match[str]]) -> bool:
+    return sum(bool(_level(found)) for found in stamps) >= _USUAL_SHARE * len(stamps)
+
+
+def _is_log(layout: re.Pattern[str], lines: list[str], stamps: list[re.Match[str]]) -> bool:
+    levelled = _is_levelled(stamps)
     if _is_table(lines, stamps, levelled):
         return False
-    if stamps[0].re in (DAY_ALONE, EPOCH):
+    if layout in (DAY_ALONE, EPOCH):
         worded = sum(bool(re.search(r"[^\W\d]", found.string[found.end() :])) for found in stamps)
         return worded >= max(_FEWEST_LINES, 0.9 * len(lines))
     if len(stamps) == len(lines):
@@ -138,18 +153,20 @@ def _rows(files: list[File], job: Job, source: NewSource) -> Iterator[NewRecord]
     source.columns = [column for column in _COLUMNS if column.name in filled]
 
 
-def _entries(file: File, job: Job) -> Iterator[tuple[int, datetime | None, dict[str, Any], list[str]]]:
-    layout = _layout(file) or LAYOUTS[0]
-    clock = _Clock(file, job, layout)
+def _entries(file: File, job: Job) -> Iterator[_Entry]:
+    layout, *others = layouts = _layouts(file) or [LAYOUTS[0]]
+    clock = _Clock(file, job, layouts)
     named = [column.name for column in _COLUMNS if column.name in layout.groupindex]
-    start, when, size = 1, None, 0
+    start, when, size, onwards = 1, None, 0, True
     fields: dict[str, Any] = {}
     lines: list[str] = []
+    within: list[tuple[int, datetime]] = []
     for number, line in enumerate(map(as_shown, file.lines()), 1):
         if (found := layout.match(line)) and (time := clock.read(found)):
-            if any(lines):
-                yield start, when, fields, lines
-            start, when, size, lines = number, time, 0, []
+            yield from _divided((start, when, fields, lines), within, time.date())
+            if others and when and when.date() != time.date():
+                onwards = when.date() < time.date()
+            start, when, size, lines, within = number, time, 0, [], []
             fields = {name: int(found[name]) if name == "Bytes" else found[name] for name in named if found[name]}
             if not named and (level := _level(found)):
                 fields["Level"] = level
@@ -157,51 +174,41 @@ def _entries(file: File, job: Job) -> Iterator[tuple[int, datetime | None, dict[
                 fields["Program"] = program[1] or program[2]
         elif found:
             job.note("Lines whose date does not exist were kept as part of the row above them.")
+        elif others and (found := others[0].match(line)) and (time := clock.read(found)):
+            within.append((len(lines), time))
         lines.append(line.rstrip())
         size += len(line) + 1
         if size > LONGEST_RECORD:
             raise RecordTooLong(start, "an entry")
+    yield from _divided((start, when, fields, lines), within, date.max if onwards else date.min)
+
+
+def _divided(entry: _Entry, within: list[tuple[int, datetime]], next_day: date) -> Iterator[_Entry]:
+    """Cuts an entry at those of the dated lines `within` it whose day lies between its own and the next entry's."""
+    start, when, fields, lines = entry
+    begin = 0
+    for index, time in within:
+        if entry[1] is None or min(entry[1].date(), next_day) <= time.date() <= max(entry[1].date(), next_day):
+            if any(lines[begin:index]):
+                yield start + begin, when, fields, lines[begin:index]
+            begin, when, fields = index, time, {}
     if any(lines):
-        yield start, when, fields, lines
+        yield start + begin, when, fields, lines[begin:]
 
 
 class _Clock:
-    def __init__(self, file: File, job: Job, layout: re.Pattern[str]) -> None:
-        self._file, self._layout = file, layout
-        dates = Dates(job, file, lambda: (_spelled(found, _LEAP_YEAR) for found in self._stamps()))
-        self._read = lru_cache(16)(dates.read)
-        self._year, self._month = _LEAP_YEAR, 0
-        if layout is YEARLESS:
-            self._settle_year(job)
+    def __init__(self, file: File, job: Job, layouts: list[re.Pattern[str]]) -> None:
+        def texts() -> Iterator[str]:
+            return (_spelled(found, LEAP_YEAR) for found in _stamps(layouts, map(as_shown, file.lines())))
+
+        self._layout = layouts[0]
+        self._read = lru_cache(16)(Dates(job, file, texts).read)
+        self._years = Years(job, file, filter(None, map(self._read, texts()))) if self._layout is YEARLESS else None
 
     def read(self, found: re.Match[str]) -> datetime | None:
         if self._layout is EPOCH:
             return datetime.fromtimestamp(float(found["stamp"]), UTC)
-        if self._layout is YEARLESS:
-            self._turn_the_year(found)
-        return self._read(_spelled(found, self._year))
-
-    def _stamps(self) -> Iterator[re.Match[str]]:
-        return filter(None, map(self._layout.match, map(as_shown, self._file.lines())))
-
-    def _turn_the_year(self, found: re.Match[str]) -> datetime | None:
-        """Lines can be a little out of order, so only a leap of many months is a new year."""
-        time = self._read(_spelled(found, _LEAP_YEAR))
-        if time:
-            self._year += (time.month < self._month - 5) - (self._month == 1 and time.month == 12)
-            self._month = time.month
-        return time
-
-    def _settle_year(self, job: Job) -> None:
-        last, leap_year = datetime.min, None
-        for last in filter(None, map(self._turn_the_year, self._stamps())):
-            leap_year = self._year if (last.month, last.day) == (2, 29) else leap_year
-        soon = date.today() + timedelta(days=1)
-        if named := re.search(r"(?<!\d)(?:19|20)\d\d(?=\d{4}(?!\d)|\D|$)", self._file.name):
-            year = int(named[0])
-        else:
-            year = soon.year - ((last.month, last.day) > (soon.month, soon.day))
-            while leap_year and not isleap(year - (self._year - leap_year)):
-                year -= 1
-        self._year, self._month = year - (self._year - _LEAP_YEAR), 0
-        job.note(f"Its lines name no year, so it was taken to end in {year}. A year in the file's name overrides that.")
+        if found.re is not self._layout and (hour := _HOUR.match(found.string, found.end())):
+            return self._read(f"{found['stamp']} {hour[1]}") or self._read(found["stamp"])
+        time = self._read(_spelled(found, LEAP_YEAR))
+        return self._read(_spelled(found, self._years.of(time))) if time and self._years else time

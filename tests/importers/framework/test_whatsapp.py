@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from dropping import zipped
@@ -170,3 +170,81 @@ def test_whatever_people_write_comes_back(read, library, messages):
 def test_a_time_before_its_date_and_a_short_buddhist_year(read, header):
     records = read("chat.txt", f"{header}An: hi\n{header}Som: hello\n")
     assert [(r.time, r.sender) for r in records] == [(datetime(2024, 2, 29, 21, 5), name) for name in ("An", "Som")]
+
+
+@pytest.mark.parametrize(
+    ("header", "bodies"),
+    [
+        ("[2024-03-13 07:30] ", ["Good day.", "Plan for May: buy a tent.", "Rain all day."]),
+        ("13/03/2024 07:30 - ", ["Breakfast: oats", "Lunch: salad", "Dinner: soup"]),
+        ("13/03/2024 07:30 - ", ["Garden: weeded", "Piano: scales", "Garden: sowed", "Ran 5 km"]),
+        ("[2024-03-13 07:30:00] ", ["rsync: started", "copied 120 files", "rsync: done"]),
+    ],
+)
+def test_a_diary_or_a_log_with_labels_is_no_chat(read, header, bodies):
+    records = read("file.txt", "".join(f"{header}{body}\n" for body in bodies))
+    assert [(r.kind, r.time) for r in records] == [("entry", datetime(2024, 3, 13, 7, 30))] * len(bodies)
+
+
+@pytest.mark.parametrize(
+    "bodies",
+    [
+        ["Ana hat Cy hinzugefügt", "Ana: hallo", "Bo: hi"],
+        ["Cy left", "You were added", "Ana: hello", "Bo: hi"],
+        ["Ana: hallo", "Cy hat die Gruppe verlassen", "Bo: <Medien ausgeschlossen>"],
+        ["Meddelanden och samtal är heltäckande krypterade. Ingen utanför chatten kan läsa dem.", "Ana: hej"],
+    ],
+)
+def test_a_renamed_export_with_notices_is_still_a_chat(drop, bodies):
+    [imported] = drop("file.txt", "".join(f"13/03/2024, 07:30 - {body}\n" for body in bodies)).imported
+    assert "Ana" in imported.people
+
+
+ANDROID, IPHONE, AMERICAN = "{:%d/%m/%Y, %H:%M} - ", "[{:%d/%m/%Y, %H:%M:%S}] ", "[{:%m/%d/%y, %I:%M:%S %p}] "
+
+
+@pytest.mark.parametrize("headers", [(ANDROID, IPHONE), (IPHONE, ANDROID), (ANDROID, AMERICAN)])
+@pytest.mark.parametrize("size", [3, 15_000])
+def test_exports_of_two_phones_in_one_file_are_both_read(read, headers, size):
+    expected = [(EVENING + timedelta(hours=n), "Ana", f"hi\nthere {n}", f"line {2 * n + 1}") for n in range(size + 3)]
+    text = "".join(
+        f"{headers[2 <= n < size + 2].format(time)}Ana: {words}\n" for n, (time, _, words, _) in enumerate(expected)
+    )
+    assert [(r.time, r.sender, r.text, r.place) for r in read("c.txt", text)] == expected
+
+
+@pytest.mark.parametrize("line", ["[22/05/2022, 10:00:00] Ana: earlier", "[28/05/2022, 10:00:00] Dentist: bring card"])
+def test_lines_pasted_from_another_chat_stay_in_their_message_with_a_note(drop, line):
+    [imported] = drop("c.txt", f"23/05/2022, 19:45 - Ana: look\n{line}\n").imported
+    assert (imported.added, "kept as part of it" in imported.notes[0]) == (1, True)
+
+
+@pytest.mark.parametrize("name", ['Tom TV 55"', 'Tom "Tiny', "Jan „Hausmeister“", "Luc »"])
+def test_a_quotation_mark_in_a_name_makes_no_notice(read, name):
+    assert read("c.txt", f"23/05/2022, 19:45 - {name}: hello\n")[0].sender == name
+
+
+@pytest.mark.parametrize(
+    "header", ["[{:%d/%m, %H:%M}] ", "[{:%m/%d, %I:%M\u202f%p}] ", "[{:%d.%m., %H:%M}] ", "[{:%d/%m %H.%M}] "]
+)
+def test_copied_messages_without_a_year_run_over_new_year_and_say_what_was_assumed(drop, library, header):
+    times = [datetime(2023, 12, 30, 19, 45), datetime(2024, 1, 2, 9, 5), datetime(2024, 2, 29, 9, 5)]
+    [imported] = drop("copied 2024.txt", "".join(f"{header.format(time)}Ana: hi\n" for time in times)).imported
+    assert [(r.time, r.sender) for r in library.records()] == [(time, "Ana") for time in times]
+    assert "end in 2024" in imported.notes[0]
+
+
+def test_copied_messages_are_not_put_in_the_future(read):
+    later = datetime.now() + timedelta(days=40)
+    [record] = read(f"copied {later.year}.txt", f"[28/{later.month}, 10:00] Ana: hi\n")
+    assert timedelta() < datetime.now() - record.time < timedelta(days=366)
+
+
+def test_a_note_that_cites_one_copied_message_stays_a_note(drop):
+    assert drop("n.txt", "Ask about this:\n[13/03, 10:01] Ana: hi\n").imported[0].source.shape == "notes"
+
+
+@pytest.mark.parametrize("line", ["\x1b[32m{}Bo: hi\x1b[0m", "{}\x1b[01;31m\x1b[KBo\x1b[m\x1b[K: hi"])
+def test_a_terminals_colours_lose_no_message(read, line):
+    records = read("c.txt", f"{line.format(ANDROID.format(EVENING))}\n" * 2)
+    assert [(r.sender, r.text) for r in records] == [("Bo", "hi")] * 2

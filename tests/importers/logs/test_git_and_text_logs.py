@@ -156,3 +156,18 @@ def test_rotated_files_are_one_log(read):
 def test_notes_and_tables_are_not_taken_for_logs(drop, text):
     [imported] = drop("file.txt", text).imported
     assert imported.source.format != "text_log"
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_diary_may_give_only_some_entries_a_time(read, step):
+    lines = ["12 rest", "13 07:30 woke up", "14 rest day", "15 9am swim", "16 08:30 run", "17 08:30 run", "18 rest"]
+    records = read("diary.txt", "".join(f"2024-03-{line}\n" for line in lines[::step]))
+    hours = [(12, 0), (13, 7), (14, 0), (15, 9), (16, 8), (17, 8), (18, 0)]
+    assert [(record.time.day, record.time.hour) for record in records] == hours[::step]
+
+
+@pytest.mark.parametrize(("level", "line"), [("", "2024-06-01 is the deadline"), ("INFO ", "2024-03-14 12 rows")])
+def test_a_date_that_an_entry_only_mentions_begins_no_row(read, level, line):
+    first, *rest = (f"2024-03-{day} 08:30 {level}planning\n" for day in range(13, 18))
+    records = read("file.txt", f"{first}{line}\n{''.join(rest)}")
+    assert (len(records), records[0].text) == (5, first + line)
