@@ -59,7 +59,7 @@ BAD = {
     "pictures.zip": (zipped({"photo.png": PICTURE}), "no chat"),
     "deep.zip": (nested(limits.DEEPEST_ZIP + 1), "nested"),
     "bomb.zip": (zipped({"zeros.txt": b"0" * (limits.ALWAYS_UNPACKED + 1)}), "times its size"),
-    "corner.xlsx": (workbook({"a": '<row r="999999"><c r="XFD999999"><v>1</v></c></row>'}), "cells"),
+    "corner.xlsx": (workbook({"a": '<row><c><v>1</v></c></row><row><c r="XFD999999"><v>1</v></c></row>'}), "memory"),
     "line.txt": ("word " * (LONGEST_RECORD // 4), "limit"),
     "wide.csv": ((",".join("x" * (limits.MOST_COLUMNS + 1)) + "\n") * 2, "columns"),
     "brackets.json": ("[" * 5000 + "]" * 5000, "nested"),
