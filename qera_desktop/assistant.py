@@ -20,7 +20,7 @@ from qera_desktop.library import Library, LibraryError
 from qera_desktop.library.conversations import Conversations
 from qera_desktop.library.people import Roster, chosen_persons
 from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, NotSaved, Way, saved_answer
-from qera_desktop.records import Scope
+from qera_desktop.records import PASTED, Scope
 from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Assistant:
 
         return import_paths(self.library, [Path(path) for path in paths], **options)
 
-    def import_text(self, text: str, name: str = "Pasted text", **options: Any) -> "ImportReport":
+    def import_text(self, text: str, name: str = PASTED, **options: Any) -> "ImportReport":
         from qera_desktop.importers import import_text
 
         return import_text(self.library, text, name, **options)

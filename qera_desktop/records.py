@@ -7,6 +7,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 Kind = Literal["message", "system", "entry"]
+PASTED = "Pasted text"
+"""What a source is called that came from no file."""
 
 
 class Record(Struct, frozen=True, gc=False):

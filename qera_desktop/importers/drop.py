@@ -1,6 +1,7 @@
 """One drop of files from start to end: sort them by format, read each group, and report."""
 
 import traceback
+from collections import Counter
 from collections.abc import Hashable
 from pathlib import Path
 
@@ -22,6 +23,7 @@ class Drop:
         self._library, self._options, self._meter = library, options, meter
         self._claimed: dict[File, str | None] = {}
         self._fruitful: set[File] = set()
+        self._names: Counter[str] = Counter()
         self._imported: list[Imported] = []
         self._failed: list[Failure] = []
         self._ignored: list[Skipped] = []
@@ -48,6 +50,7 @@ class Drop:
                 strangers[file] = QeraError(_explain(error))
             file.forget_head()
         self._meter.done, self._meter.total = 0, sum(file.size for files in groups.values() for file in files)
+        self._names.update(file.name for files in groups.values() for file in files)
         for (place, _), files in sorted(groups.items(), key=lambda group: group[0][0]):
             if unclaimed := [file for file in files if file not in self._claimed]:
                 self._claimed |= dict.fromkeys(unclaimed)
@@ -81,6 +84,9 @@ class Drop:
         with intake(self._library, self._meter.stop) as waiting:
             for source in format.read(files, job):
                 if waiting.add(source):
+                    if source.only_cells and self._names[files[0].name] > 1:
+                        # Under one name, Ana/hours.csv and Ben/hours.csv would pass for two versions of one table.
+                        source.name = f"{_folder_of(files[0])}: {source.name}"
                     source.name = limits.checked_name(source.name)
                     source.identity = source.identity and limits.printable(source.identity)
                     remarks.append(job.take_remarks())
@@ -112,6 +118,10 @@ class Drop:
             failed = any(failure.name.startswith(top.name) for failure in self._failed)
             if not failed and self._fruitful.isdisjoint(files):
                 self.fail(top.name, "It holds no chat, table or text to import." if files else "It is empty.")
+
+
+def _folder_of(file: File) -> str:
+    return (file.disk_path.absolute() if file.disk_path else file.path).parent.name
 
 
 def _explain(error: Exception) -> str:

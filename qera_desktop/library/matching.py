@@ -15,10 +15,8 @@ from qera_desktop.library.retiming import MINUTE
 from qera_desktop.library.rows import Rows, latest
 from qera_desktop.library.sql import to_microseconds
 from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
-from qera_desktop.records import Source
+from qera_desktop.records import PASTED, Source
 
-_PASTED = "Pasted text"
-"""The name of all of it, which therefore excuses no difference."""
 _ENOUGH_SHARED = 3
 _SHARED_PER_CONFLICT = {"chat": 2, "table": 4, "notes": 4}
 # Browsers number a second download, as the library numbers a second source of one name.
@@ -88,7 +86,8 @@ def match(db: Database, staged: Staged, new: Prints, source: Source, *, known: b
             partners[:] = UNMATCHED
     pair(at(old.content, old.time), at(new.content, new.time), partners)
     same_name = is_same_name(source.name, staged.source.name, dated=source.first is not None)
-    if staged.source.name == _PASTED and _conflicts(old, new, partners, same_name=False):
+    # All pasted text has one name, which therefore excuses no difference.
+    if staged.source.name == PASTED and _conflicts(old, new, partners, same_name=False):
         same_name = False
     if staged.source.only_cells:
         same, shared = _match_rows(Rows(db, staged, source, old, new), old, new, partners, same_name)

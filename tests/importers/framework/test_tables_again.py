@@ -1,9 +1,10 @@
 from decimal import Decimal
 
 import pytest
-from dropping import holding
+from dropping import holding, write
 
 from qera_desktop.assistant import Assistant
+from qera_desktop.importers import import_paths
 
 SHOPS = [f"2025-01-{day},Shop {day},-{day}.50" for day in range(13, 21)]
 
@@ -48,6 +49,14 @@ def test_a_timesheet_is_corrected_under_another_form_of_its_name(drop, library, 
     drop("Ana.csv", timesheet(*[8] * 7))
     drop(name, timesheet(8, 8, 4, 8, 8, 8, 8, 8))
     assert (sizes(library), total(library, "Hours")) == ([8], 60)
+
+
+def test_timesheets_of_one_name_are_told_apart_by_their_folders(library, tmp_path):
+    for name in ("Ana", "Ben"):
+        write(tmp_path / "team" / name / "hours.csv", timesheet(*[8] * 7))
+    for _ in range(2):
+        import_paths(library, [tmp_path / "team"])
+        assert {source.name: source.records for source in library.sources()} == {"Ana: hours": 7, "Ben: hours": 7}
 
 
 def test_pasted_timesheets_stay_apart_unless_they_repeat_one(home):
