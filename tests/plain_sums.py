@@ -28,7 +28,8 @@ def verdict(filter, record):
         case Mentions():
             holds = bool(set(filter.phrases) & set(record.text.lower().split()))
         case Compares() if amount(record) is not None:
-            holds = COMPARE[filter.comparison](amount(record), Fraction(filter.number))
+            value = abs(amount(record)) if filter.unsigned else amount(record)
+            holds = COMPARE[filter.comparison](value, Fraction(filter.number))
         case OnWeekday() if record.time:
             holds = record.time.weekday() in filter.weekdays
         case During() if record.time:

@@ -96,14 +96,17 @@ def _compares(filter: Compares, source: Source) -> Sql:
     # Floats settle all but the closest cases, which go to exact decimals.
     number = float(filter.number)
     margin = abs(number) * 1e-9 + 1e-300
+    rough, exact = cell(source, filter.column), digits(source, filter.column)
+    if filter.unsigned:
+        rough, exact = sql("abs({0})", rough), sql("ltrim({0}, '-')", exact)
     return sql(
         f"""CASE WHEN NOT {{0}} THEN NULL WHEN {{1}} < {{2}} THEN -1 WHEN {{1}} > {{3}} THEN 1
             ELSE tally_compare({{4}}, {{5}}) END {_COMPARISONS[filter.comparison]} 0""",
         is_number(source, filter.column),
-        cell(source, filter.column),
+        rough,
         number - margin,
         number + margin,
-        digits(source, filter.column),
+        exact,
         str(filter.number),
     )
 

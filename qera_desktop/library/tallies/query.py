@@ -56,6 +56,8 @@ class Compares(Condition, frozen=True):
     column: str
     comparison: Comparison
     number: Decimal
+    unsigned: bool = False
+    """Compares each cell's size, so that -80 is over 50."""
 
 
 class Mentions(Condition, frozen=True):

@@ -28,13 +28,24 @@ from qera_desktop.pipeline.tally.cues import (
     ARITHMETIC,
     COMPARISONS,
     GENERAL,
+    OF_THIS_CONVERSATION,
     OR_LESS,
     OR_MORE,
     SEARCHES_FOR,
 )
 from qera_desktop.pipeline.tally.myself import Role, my_names, private_chats, role_of, why_unknown
-from qera_desktop.pipeline.tally.terms import choose_meaning, columns_given, left_over, names_a_key
-from qera_desktop.pipeline.words import one_line, words
+from qera_desktop.pipeline.tally.slots import dimension_of
+from qera_desktop.pipeline.tally.synonyms import affirmatives
+from qera_desktop.pipeline.tally.terms import (
+    choose_meaning,
+    columns_given,
+    is_a_placing,
+    left_over,
+    names_a_key,
+    plain_names,
+)
+from qera_desktop.pipeline.values import calendar_names
+from qera_desktop.pipeline.words import folded, one_line, words
 from qera_desktop.records import Column
 
 
@@ -76,7 +87,7 @@ _NEGATED_AFTER = re.compile(r" +(?:excluded|aside|left out|(?:don.?t|do not) cou
 _ONLY = re.compile(r"\b(?:only|just|solo|nur)\b", re.IGNORECASE)
 _BEFORE_A_DATE = Cue("in during since until before after last this im en seit")
 _VERBS = ("keep only", "leave out")
-_AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
+_OPPOSITES: dict[Comparison, Comparison] = {">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 _Choice = Option[Filter | Inexpressible | None]
 _IN_WORDS: dict[Comparison, str] = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
 
@@ -96,12 +107,16 @@ def choose_conditions(
     """
     # Besides what it names, a rule gives its reason.
     only_mentions |= is_rule and any(mention.readings or mention.number for mention in mentions)
-    mentions = sorted([*mentions, *_flags(mentions, subject)], key=lambda mention: mention.start)
+    mentions = sorted(
+        [*mentions, *_flags(mentions, subject), *plain_names(text, mentions, subject)],
+        key=lambda mention: mention.start,
+    )
     chosen = {m.start: _choose(calls, text, m, mentions, subject, is_rule) for m in mentions if m.readings or m.number}
     if not only_mentions:
         # Words that only looked like a value or a name may still mean another: "bar" is German for cash.
         kept = [m for m in mentions if m.whole or chosen.get(m.start) or m.kind not in ("value", "person")]
-        others = list(_other_words(calls, text, kept, subject, defined))
+        explained = topics(defined) | (OF_THIS_CONVERSATION.stems if is_rule else set())
+        others = list(_other_words(calls, text, kept, subject, explained))
         chosen |= {m.start: _choose(calls, text, m, [*kept, *others], subject, is_rule) for m in others}
     # Raised last, since it does not matter who "I" is to a question that only reading can answer.
     for one in (one for found in chosen.values() for one in found if isinstance(one, Inexpressible)):
@@ -142,17 +157,16 @@ def _flags(mentions: Sequence[Mention], subject: Subject) -> Iterator[Mention]:
             mention.kind == "category"
             and mention.whole
             and (column := mention.columns[0]) not in columns_given(mentions)
+            and (yes := affirmatives(column, subject))
         ):
-            values = subject.values[column]
-            if len(values) <= 2 and (yes := tuple(value for value in values if value.casefold() in _AFFIRMATIVE)):
-                yield Mention(mention.start, mention.end, "value", (FieldIs(column, yes),))
+            yield Mention(mention.start, mention.end, "value", (FieldIs(column, yes),))
 
 
 def _other_words(
-    calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, defined: str
+    calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, explained: set[str]
 ) -> Iterator[Mention]:
     for span in left_over(text, mentions):
-        if topics(text[slice(*span)]) & topics(defined):
+        if topics(text[slice(*span)]) & explained:
             continue
         meaning = choose_meaning(calls, text, span, subject, mentions)
         if meaning == "judgement":
@@ -186,6 +200,10 @@ def _filters(
         # While it is not known who the user is, the one reading left says so.
         if sought := my_names(subject) if mention.first_person else Mentions((said,)):
             readings.append((sought, strength + (3 if searched else -5)))
+    elif mention.kind == "date" and folded(said) in calendar_names() and SEARCHES_FOR.found_in(text[: mention.start]):
+        # "Mention pizza on Friday" gives a day, and "mention Friday" a word.
+        searched = SEARCHES_FOR.found_in(before[-1]) or NEGATION.found_in(before[-1])
+        readings.append((Mentions((said,)), strength + (3 if searched else -5)))
     role = role_of(text, mention, mentions, subject)
     # Whatever the user did not write, they received.
     negated ^= role == "receiver" and mention.first_person
@@ -253,20 +271,32 @@ def _comparisons(text: str, mention: Mention, mentions: Sequence[Mention], subje
     if any(re.fullmatch(r" ?(and|to|-|y|und|bis|et) ?", text[other.end : mention.start]) for other in others):
         likely = "<="
     likely = ">=" if OR_MORE.found_in(after) else "<=" if OR_LESS.found_in(after) else likely
+    if likely and _is_denied(before, likely):
+        likely = _OPPOSITES.get(likely, likely)
     unit = number.unit or next((m.number.unit for m in others if m.number and m.start > mention.start), "")
-    strength = (5 if likely else 2 if mention.whole else -10) - 4 * bool(mention.readings and not likely)
+    plain = mention.whole and not is_a_placing(text, mention)
+    strength = (5 if likely else 2 if plain else -10) - 4 * bool(mention.readings and not likely)
     yield Option(
         " something that is not recorded", Inexpressible(f'No column can be compared with "{said}".'), strength - 4
     )
     for column in subject.measures[:40]:
         distance = min((abs(m.start - mention.start) for m in mentions if column.name in m.columns), default=None)
         fit = (0 if distance is None else 3 if distance < 20 else 1) + 3 * bool(unit and unit_of(column))
-        for rank, reading in enumerate(number.readings):
-            if (value := _in_unit_of(column, reading, unit)) is not None:
+        # Of a distance, "10k" is 10 km.
+        in_km = said[-1] in "kK" and dimension_of(column) == "length"
+        for rank, reading in enumerate(number.readings[-1:] if in_km else number.readings):
+            if (value := _in_unit_of(column, reading, "km" if in_km else unit)) is not None:
                 for comparison, phrase in _IN_WORDS.items():
                     hint = strength + fit - 2 * rank - 5 * (comparison != (likely or "="))
                     option = f" keep only {column.name} {phrase} {value.normalize():f}\n"
                     yield Option(option, Compares(column.name, comparison, value), hint)
+
+
+def _is_denied(before: str, comparison: Comparison) -> bool:
+    """Whether a negation stands right in front of the comparison's words, as in "not longer than"."""
+    phrase = max(COMPARISONS[comparison].found_in(before), key=len, default="")
+    leading = folded(before).rpartition(phrase)[0].split() if phrase else []
+    return leading[-1:] in (["not"], ["no"], ["t"], ["never"], ["nicht"], ["pas"])
 
 
 def _in_unit_of(column: Column, value: Decimal, unit: str) -> Decimal | None:

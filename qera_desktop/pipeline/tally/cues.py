@@ -12,8 +12,8 @@ ARITHMETIC = Cue(
     ranking common frequent frequently active first last latest earliest recent recently single longer shorter further
     farther greater higher lower bigger smaller larger exceed exceeded exceeding exactly times time day days week weeks
     month months monthly year years yearly weekday date breakdown break split show list find excluding exclude except
-    ignore ignoring leave leaving omit skip apart aside besides include including future forward always ask questions
-    answers row rows entry entries record records message messages msg msgs text texts line lines post posts chat group
+    ignore ignoring leave leaving omit skip apart aside besides include including future forward always ask
+    row rows entry entries record records message messages msg msgs text texts line lines post posts chat group
     person people member members user users nick participant participants sender senders mention mentions mentioned
     mentioning contain contains containing word words say says said ones inclusive hey hi ok okay thanks could kindly
     included together promedio media mediana mensajes mes dia suma diferencia porcentaje insgesamt gesamt durchschnitt
@@ -35,6 +35,11 @@ GENERAL = Cue(
     appear appears appeared occur occurs occurred"""
 )
 """Words that seldom narrow a count."""
+OF_THIS_CONVERSATION = Cue("questions answers")
+"""What a rule is meant for. In a request they are kinds of message."""
+PLAIN_ABROAD = Cue("uber bin con den era hat mal par pas son war")
+"""Words that carry no topic in another language, and name something in English."""
+BEFORE_A_PLACING = Cue("top bottom first last latest")
 BEFORE_A_CONDITION = Cue(
     "of in at with for on by from to during after before without about near while when whilst en con para mit bei für"
 )
@@ -84,6 +89,7 @@ DIMENSIONS = {
         """how_long time hours minutes duration longer longest shortest quickest tiempo horas lange zeit stunden temps
         heures"""
     ),
+    "speed": Cue("speed pace fast faster fastest slow slower slowest velocidad ritmo geschwindigkeit vitesse"),
     "quantity": Cue("qty quantity units pieces copies items cantidad menge stück"),
     "money": Cue(
         """spend spent spending cost costs pay paid money expensive cheapest priciest price bill earn earned revenue

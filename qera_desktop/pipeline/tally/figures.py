@@ -1,5 +1,6 @@
 """What is added to a query's result before it is stated."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from decimal import Decimal
 
@@ -10,8 +11,10 @@ from qera_desktop.library.tallies import format_figure, run_query, tally_record_
 from qera_desktop.library.tallies.query import Compares, During, Query, Tally, Window, json_number
 from qera_desktop.library.tallies.wording import counted, listed, rounded
 from qera_desktop.pipeline.cues import PLAIN, Cue
+from qera_desktop.pipeline.mentions import Mention
 from qera_desktop.pipeline.numbers import convert, find_numbers, normal_unit
 from qera_desktop.pipeline.subjects import Subject, unit_of
+from qera_desktop.pipeline.tally.terms import is_a_placing
 from qera_desktop.pipeline.words import words
 from qera_desktop.records import Record
 
@@ -75,6 +78,17 @@ def in_asked_unit(tally: Tally, text: str, subject: Subject) -> Tally:
         shown = format_figure(rounded(converted), "seconds" if asked == "s" else asked)
         figure = figure if shown == figure else f"{shown} ({figure})"
     return replace(tally, unit=unit, figure=figure)
+
+
+def with_runners_up(tally: Tally, text: str, mentions: Sequence[Mention]) -> Tally:
+    """A ranking of "the top 3" names three, and any that tie with the third."""
+    places = next((int(m.number.readings[0]) for m in mentions if m.number and is_a_placing(text, m)), 0)
+    if places < 2 or not (tally.query and tally.query.rank) or tally.exact is None:
+        return tally
+    # As for the winner, a group without rows can have the least, but never the most.
+    ranked = [g for g in tally.groups if g.value is not None and (g.rows or tally.query.rank == "least")]
+    shown = [group for at, group in enumerate(ranked) if at < places or group.value == ranked[places - 1].value]
+    return replace(tally, figure="; ".join(f"{group.label} ({group.figure})" for group in shown))
 
 
 def with_sources_left_out(tally: Tally, others: list[Subject]) -> Tally:

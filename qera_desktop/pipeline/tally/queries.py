@@ -1,26 +1,29 @@
 """Puts the model's choices together into typed queries."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
-from itertools import pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, Filter, Key, Query
-from qera_desktop.pipeline.ask.intent import Intent
+from qera_desktop.pipeline.ask.intent import FIGURES, Intent
 from qera_desktop.pipeline.calls import Calls, Option, T, after_examples
-from qera_desktop.pipeline.cues import HOW_MANY, NEGATION, REFERS_BACK, topics
+from qera_desktop.pipeline.cues import NEGATION, QUESTION_WORD, REFERS_BACK, topics
 from qera_desktop.pipeline.mentions import Mention, find_mentions
 from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally import slots
 from qera_desktop.pipeline.tally.combining import axis, each_of, merged, not_restated
 from qera_desktop.pipeline.tally.conditions import Inexpressible, choose_conditions
-from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, EACH, GENERAL, KEYS, LEAST, PER_PERIOD
+from qera_desktop.pipeline.tally.counted import choose_counted
+from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, GENERAL, KEYS, LEAST, PER_PERIOD
 from qera_desktop.pipeline.tally.myself import with_myself
-from qera_desktop.pipeline.words import one_line, words
+from qera_desktop.pipeline.tally.terms import keys_asked, telling_words
+from qera_desktop.pipeline.words import one_line
 
+_LEADS_ON = re.compile(r"\W*(?:(?:and|now|(?:what|how) about|y|und|et)\b\W*)+", re.IGNORECASE)
 _INSTRUCTION = "Say how each request uses a condition."
 _EXAMPLES = """
 Before: How often did we go to York?
@@ -56,18 +59,19 @@ class Planner:
 
     def __init__(self, calls: Calls, text: str, subject: Subject, today: date) -> None:
         self._calls, self._text, self._subject, self._today = calls, text, subject, today
-        self._mentions = with_myself(text, self._find(text), subject)
+        self.mentions = with_myself(text, self._find(text), subject)
+        self._so_far: str | None = None
 
     def plan(
         self, intents: Sequence[Intent], rules: Sequence[str], before: tuple[str, Query] | None, background: str
     ) -> list[Planned]:
-        if intents[0] == "difference" and sum(mention.kind == "date" for mention in self._mentions) == 1:
+        if intents[0] == "difference" and sum(mention.kind == "date" for mention in self.mentions) == 1:
             # "The difference between March and April" names two windows, not one range.
-            self._mentions = [part for mention in self._mentions for part in mention.parts or [mention]]
+            self.mentions = [part for mention in self.mentions for part in mention.parts or [mention]]
         definitions = [rule for rule in rules if DEFINES.found_in(rule) and not NEGATION.found_in(rule)]
         rules = [rule for rule in rules if rule not in definitions or self._relies_on(rule)]
         defined = " ".join(rule for rule in rules if rule in definitions)
-        own = choose_conditions(self._calls, self._text, self._mentions, self._subject, defined=defined)
+        own = choose_conditions(self._calls, self._text, self.mentions, self._subject, defined=defined)
         if intents[0] == "again" and before:
             return [Planned(self._again(before, own))]
         standing = [
@@ -79,6 +83,7 @@ class Planner:
             or isinstance(filter, During | Compares)
         ]
         if before:
+            self._so_far = before[1].column if self._continues() else None
             standing += [
                 f for f in not_restated(before[1].filters, [*own, *standing]) if self._still_applies(before[0], f)
             ]
@@ -97,7 +102,7 @@ class Planner:
         said, query = before
         part = tuple(filter for filter in own if axis(filter) in map(axis, query.part)) or query.part
         rest = [filter for filter in own if filter not in part]
-        remeasured = query.column and any(mention.kind == "measure" for mention in self._mentions)
+        remeasured = query.column and any(mention.kind == "measure" for mention in self.mentions)
         column = self._measure(or_rows=False) if remeasured else query.column
         # "And overall?" names nothing new, so it must be taking something away.
         lifted = [] if own or remeasured else [f for f in query.filters if not self._still_applies(said, f, lifts=True)]
@@ -111,6 +116,10 @@ class Planner:
     def _planned(self, intent: Intent, own: list[Filter], standing: list[Filter]) -> Planned:
         filters = merged([*own, *standing], self._text)
         match intent:
+            case "count" | "sum" if counted := choose_counted(
+                self._calls, self._text, self.mentions, self._subject, intent == "sum"
+            ):
+                return Planned(replace(counted, filters=filters, group=self._each(filters)))
             case "distinct":
                 return Planned(Query("distinct", filters=filters, distinct=self._key()))
             case "share":
@@ -120,7 +129,7 @@ class Planner:
             case "rank":
                 return Planned(self._rank(filters))
             case "breakdown":
-                return Planned(replace(self._metric(filters), group=self._key()))
+                return self._breakdown(filters)
             case "first" | "last":
                 return Planned(Query(intent, filters=filters))
             case "first value" | "last value" if self._subject.measures:
@@ -136,31 +145,23 @@ class Planner:
                 if not self._subject.measures:
                     raise Inexpressible("The data has no column of numbers to compute this from.")
                 return Planned(Query(intent, self._measure(or_rows=False), filters, group=self._each(filters)))
-        column = self._quantity() if intent == "count" else None
-        return Planned(Query("sum" if column else "count", column, filters, group=self._each(filters)))
+        return Planned(Query("count", filters=filters, group=self._each(filters)))
 
     def _each(self, filters: tuple[Filter, ...]) -> Key | None:
         """In "how many hours has each person worked?" one total is no answer."""
-        kinds = {mention.start for mention in self._mentions if mention.kind == "category"}
-        asked = any(
-            token.word in EACH and (after.start in kinds or any(after.word in cue for cue in KEYS.values()))
-            for token, after in pairwise(words(self._text))
-        )
+        asked = bool(keys_asked(self._text, self.mentions))
         if asked and self._choose("each", "It gives:", [Option(" a figure for each", True, 5), Option(" one", False)]):
             return self._key()
         return each_of(filters)
 
-    def _quantity(self) -> str | None:
-        """In a log with a quantity on each row, "how many mugs" are not the rows about mugs."""
-        column = next((c.name for c in self._subject.measures if slots.dimension_of(c) == "quantity"), None)
-        counted = HOW_MANY.search(self._text)
-        if not (column and counted):
-            return None
-        things = [m for m in self._mentions if m.kind == "value" and m.start == counted.end()]
-        hint = 4 if things and self._text[things[0].end - 1] == "s" else -4
-        return self._choose(
-            "quantity", "It counts:", [Option(f" the total {column}", column, hint), Option(" rows", None)]
-        )
+    def _breakdown(self, filters: tuple[Filter, ...]) -> Planned:
+        query = replace(self._metric(filters), group=self._key())
+        adds_up = all(column.additive for column in self._subject.measures if column.name == query.column)
+        # "Per month on average" is one figure, and not the average row of each month.
+        averages = adds_up and FIGURES["mean"].found_in(self._text) and PER_PERIOD.found_in(self._text)
+        if averages and query.group == self._period():
+            return Planned(replace(query, operation="sum" if query.column else "count"), averaged=True)
+        return Planned(query)
 
     def _metric(self, filters: tuple[Filter, ...]) -> Query:
         name = self._measure(or_rows=True)
@@ -168,7 +169,7 @@ class Planner:
         return Query(slots.choose_aggregate(self._calls, self._text, column) if column else "count", name, filters)
 
     def _rank(self, filters: tuple[Filter, ...]) -> Query:
-        key = slots.choose_key(self._calls, self._text, self._mentions, self._subject, bool(self._subject.measures))
+        key = slots.choose_key(self._calls, self._text, self.mentions, self._subject, bool(self._subject.measures))
         end = slots.choose_end(self._calls, self._text)
         if key is None:
             return Query("max" if end == "most" else "min", self._measure(or_rows=False), filters)
@@ -231,10 +232,18 @@ class Planner:
         )
         return self._calls.agrees(after_examples("tally.definition", _INSTRUCTION, _EXAMPLES, case), 4 if used else -4)
 
+    def _continues(self) -> bool:
+        """ "And on average?" is no question by itself."""
+        opening = _LEADS_ON.match(self._text)
+        rest = self._text[opening.end() :] if opening else ""
+        stands_alone = QUESTION_WORD.found_in(rest) or ALL_TIME.found_in(rest)
+        return bool(opening) and not stands_alone and not telling_words(self._text, self.mentions)
+
     def _still_applies(self, before: str, filter: Filter, same_turn: bool = False, lifts: bool = False) -> bool:
         case = f"Before: {one_line(before)}\nRequest: {one_line(self._text)}\n{describe_filter(filter)} still applies?"
         refers = REFERS_BACK.found_in(self._text.lower().replace("are there", "").replace("were there", ""))
         kept = not (isinstance(filter, During) and ALL_TIME.found_in(self._text)) if lifts else refers or same_turn
+        kept = kept or (not lifts and self._continues())
         return self._calls.agrees(after_examples("tally.carry", _INSTRUCTION, _EXAMPLES, case), 4 if kept else -4)
 
     def _choose(self, purpose: str, slot: str, options: Sequence[Option[T]]) -> T:
@@ -242,10 +251,10 @@ class Planner:
         return self._calls.choose(after_examples(f"tally.{purpose}", _INSTRUCTION, _EXAMPLES, case), options)
 
     def _measure(self, or_rows: bool) -> str | None:
-        return slots.choose_measure(self._calls, self._text, self._mentions, self._subject, or_rows)
+        return slots.choose_measure(self._calls, self._text, self.mentions, self._subject, or_rows, self._so_far)
 
     def _key(self) -> Key | None:
-        return slots.choose_key(self._calls, self._text, self._mentions, self._subject, or_row=False)
+        return slots.choose_key(self._calls, self._text, self.mentions, self._subject, or_row=False)
 
     def _find(self, text: str) -> list[Mention]:
         return find_mentions(text, self._subject, self._today)

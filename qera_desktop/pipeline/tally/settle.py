@@ -15,12 +15,20 @@ from qera_desktop.library.tallies.wording import describe_query
 from qera_desktop.pipeline.ask.intent import Intent
 from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.mentions import Mention
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Removal, Requirement
 from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally.conditions import Inexpressible, NeedsJudgement
 from qera_desktop.pipeline.tally.cues import MESSAGES
-from qera_desktop.pipeline.tally.figures import in_asked_unit, mean_of_groups, singled_out, with_sources_left_out
+from qera_desktop.pipeline.tally.doubts import leaves_something_out, may_bound_totals
+from qera_desktop.pipeline.tally.figures import (
+    in_asked_unit,
+    mean_of_groups,
+    singled_out,
+    with_runners_up,
+    with_sources_left_out,
+)
 from qera_desktop.pipeline.tally.myself import with_sources_without_me
 from qera_desktop.pipeline.tally.queries import Planned, Planner
 from qera_desktop.pipeline.tally.signs import names_a_direction, with_direction, without_direction
@@ -87,9 +95,11 @@ class Tallier:
             if intents[0] == "items" or (of_text and not subject.measures):
                 raise NeedsJudgement
             carried = before[:2] if before and before[2] == subject else None
-            planned = Planner(self._calls, text, subject, today).plan(intents, rules, carried, background)
+            planner = Planner(self._calls, text, subject, today)
+            planned = planner.plan(intents, rules, carried, background)
             tallies = tuple(
-                self._run(text, one, subject, carried if again else None, len(planned) == 1) for one in planned
+                self._run(text, planner.mentions, one, subject, carried if again else None, len(planned) == 1)
+                for one in planned
             )
         except NeedsJudgement:
             operation = _FROM_ITEMS.get(intents[0])
@@ -104,7 +114,13 @@ class Tallier:
         return Settled(tallies, singled_out(self._library, tallies[0]) if len(tallies) == 1 else ())
 
     def _run(
-        self, text: str, planned: Planned, subject: Subject, before: tuple[str, Query] | None, alone: bool
+        self,
+        text: str,
+        mentions: Sequence[Mention],
+        planned: Planned,
+        subject: Subject,
+        before: tuple[str, Query] | None,
+        alone: bool,
     ) -> Tally:
         query = planned.query
         used = {query.column, *(filter.column for filter in query.filters if isinstance(filter, Compares))}
@@ -122,10 +138,11 @@ class Tallier:
         what = describe_query(query, "row" if subject.is_table else "message", subject.sources)
         what = tally.description if planned.averaged or query.minus else what
         if alone:
-            verify(
-                self._calls, text, planned.query, what, None if names_a_direction(text) else before, subject.is_table
-            )
-        tally = with_sources_without_me(tally, subject)
+            doubtful = leaves_something_out(self._calls, text, mentions, subject, planned.query)
+            doubtful = doubtful or may_bound_totals(self._library, subject, planned.query)
+            before = None if names_a_direction(text) else before
+            verify(self._calls, text, planned.query, what, before, subject.is_table, doubtful)
+        tally = with_sources_without_me(with_runners_up(tally, text, mentions), subject)
         return with_sources_left_out(tally, [other for other in self._subjects if other is not subject])
 
     def _below_zero(self, column: Column, subject: Subject, filters: tuple[Filter, ...] = ()) -> Decimal:

@@ -25,7 +25,8 @@ _OUT = Cue(
     pagado ausgegeben ausgaben bezahlt dépensé"""
 )
 _IN = Cue(
-    "earn earned income receive received salary deposits credit credits came_in paid_in got_paid ingresos einnahmen"
+    """earn earned income receive received salary deposits credit credits came_in paid_in got_paid get_paid ingresos
+    einnahmen"""
 )
 _DIRECTION = "the way the money moves"
 _MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", "=": "=", ">=": "<=", ">": "<"}
@@ -34,21 +35,23 @@ _OTHER_END: dict[Operation, Operation] = {"max": "min", "min": "max"}
 
 def with_direction(calls: Calls, text: str, query: Query, column: str, percent_below: Decimal) -> Query:
     """`percent_below` is the share of the rows asked about that lie below 0."""
-    out, into = _OUT.found_in(text), _IN.found_in(text)
+    into = _IN.found_in(text)
+    # The "paid" of "got paid" is no payment.
+    out = [word for word in _OUT.found_in(text) if not any(word in phrase for phrase in into)]
     if percent_below == 0:
         return query
     if percent_below == 100:
         return _on_side(query, Compares(column, "<", Decimal(0), words=_DIRECTION))
     options: list[Option[Compares | None]] = [
         Option(" money going out", Compares(column, "<", Decimal(0), words=_DIRECTION), 5 if out and not into else -3),
-        Option(" money coming in", Compares(column, ">", Decimal(0), words=_DIRECTION), 5 if into else -3),
+        Option(" money coming in", Compares(column, ">", Decimal(0), words=_DIRECTION), 5 if into and not out else -3),
         Option(" both", None),
     ]
     case = f"Request: {one_line(text)}\nIt is about:"
     side = calls.choose(
         after_examples("tally.direction", "Say which way the money moves.", _EXAMPLES, case), options, text
     )
-    return _on_side(query, side) if side else query
+    return _on_side(query, side) if side else _by_size(query, column)
 
 
 def names_a_direction(text: str) -> bool:
@@ -59,9 +62,21 @@ def without_direction(query: Query) -> Query:
     """The query as the user put it, for a follow-up to build on."""
     side = next((f for f in query.filters if isinstance(f, Compares) and f.words == _DIRECTION), None)
     if side is None:
-        return query
+        return _by_size(query, None)
     plain = replace(query, filters=tuple(filter for filter in query.filters if filter != side))
     return replace(_mirrored(plain, side), minus=query.minus and without_direction(query.minus))
+
+
+def _by_size(query: Query, column: str | None) -> Query:
+    """Where the money may move either way, "over 50" is met by -80 too. Other columns keep their sign."""
+
+    def sized(filter: Filter) -> Filter:
+        if isinstance(filter, Compares):
+            return replace(filter, unsigned=filter.column == column and filter.number > 0)
+        return filter
+
+    filters, part = tuple(map(sized, query.filters)), tuple(map(sized, query.part))
+    return replace(query, filters=filters, part=part, minus=query.minus and _by_size(query.minus, column))
 
 
 def _on_side(query: Query, side: Compares) -> Query:

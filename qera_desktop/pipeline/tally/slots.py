@@ -74,8 +74,10 @@ def choose_subject(calls: Calls, text: str, subjects: Sequence[Subject], today: 
     return calls.choose(prompt, [Option(f" {about(subject)}", subject, hint(subject)) for subject in subjects], text)
 
 
-def choose_measure(calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, or_rows: bool) -> str | None:
-    """A column's name, or None for the number of rows."""
+def choose_measure(
+    calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, or_rows: bool, so_far: str | None = None
+) -> str | None:
+    """A column's name, or None for the number of rows. `so_far` is that of the request that this one continues."""
     # In "over 30 guests" the column belongs to the comparison.
     compared = {mention.end + 1 for mention in mentions if mention.number}
     named = [mention for mention in mentions if mention.kind == "measure" and mention.start not in compared]
@@ -83,7 +85,7 @@ def choose_measure(calls: Calls, text: str, mentions: Sequence[Mention], subject
     cued = [column.name for column in subject.measures if _dimension_cued(unbounded, column)]
     meant = (
         {}
-        if named or cued
+        if named or cued or len(subject.measures) + or_rows < 2
         else column_synonyms(calls, telling_words(text, mentions), [column.name for column in subject.measures])
     )
     options = [
@@ -93,12 +95,15 @@ def choose_measure(calls: Calls, text: str, mentions: Sequence[Mention], subject
             max((6 if m.whole else 2 for m in named if column.name in m.columns), default=0)
             + 3 * (column.name in cued)
             + meant.get(column.name, 0)
+            + 5 * (column.name == so_far and not (named or cued))
             - 2 * (not column.additive),
         )
         for column in subject.measures
     ]
     if or_rows:
-        options.append(Option(" number of rows\n", None, 2 * bool(HOW_OFTEN.found_in(text)) + (0 if cued else 2)))
+        options.append(
+            Option(" number of rows\n", None, 2 * bool(HOW_OFTEN.found_in(text)) + (0 if cued or so_far else 2))
+        )
     return _ask(calls, "Measured by", text, options)
 
 
@@ -119,7 +124,11 @@ def choose_key(calls: Calls, text: str, mentions: Sequence[Mention], subject: Su
     outside_dates = _without(text, [m for m in mentions if m.kind == "date" and not names_a_key(text, m)])
     who = bool(KEYS["sender"].found_in(text))
     literal = any(cue.found_in(outside_dates) for cue in KEYS.values()) or any(m.kind == "category" for m in mentions)
-    meant = {} if literal else column_synonyms(calls, telling_words(text, mentions), list(subject.values))
+    meant = (
+        {}
+        if literal or len(subject.values) < 2
+        else column_synonyms(calls, telling_words(text, mentions), list(subject.values))
+    )
     kinds = [mention.kind for mention in mentions]
     options: list[Option[Key | None]] = []
     for by, cue in KEYS.items():
@@ -160,6 +169,8 @@ def dimension_of(column: Column) -> str | None:
     unit = unit_of(column)
     if convert(Decimal(1), unit, "km") is not None:
         return "length"
+    if convert(Decimal(1), unit, "km/h") is not None or DIMENSIONS["speed"].found_in(column.name):
+        return "speed"
     if convert(Decimal(1), unit, "s") is not None:
         return "time"
     if (unit.isupper() and len(unit) == 3) or unit in ("$", "€", "£") or MONEY_COLUMN.found_in(column.name):

@@ -4,6 +4,7 @@ The candidates are scored and never listed in the prompt: a small model would pi
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from qera_desktop.engine.model import Prompt
 from qera_desktop.pipeline.calls import Calls, after_examples
@@ -29,7 +30,9 @@ lunch -> lunch
 skated -> skate
 """
 _NO_VALUE = ("entry", "item", "time", "amount", "record", "do", "use")
+_AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
 _FAINTEST = -10.0
+_UNRELATED = -2.0
 _CLEAR = 2.0
 _CERTAIN = 9.0
 _VALUES_SCORED = 1_000
@@ -38,6 +41,12 @@ _COLUMNS_SCORED = 20
 
 _Value = tuple[str, str]
 """A column, or "" for the sender, and one of its values."""
+
+
+def affirmatives(column: str, subject: Subject) -> tuple[str, ...]:
+    """How a yes-or-no column says yes. Empty for any other column."""
+    values = subject.values.get(column, ())
+    return tuple(value for value in values if value.casefold() in _AFFIRMATIVE) if len(values) <= 2 else ()
 
 
 def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[str, tuple[str, ...], float]]:
@@ -55,6 +64,9 @@ def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[
     if not ranked and base and term.lower().endswith(("ed", "ing")) and base != term.lower():
         ranked = [pair for pair in _ranked(calls, base, values, subject) if pair[1] >= _CLEAR]
     ranked += [pair for pair in _ranked(calls, term, values, subject) if pair[0] not in dict(ranked)]
+    # The best of a bad lot would be the model's sure choice, were it offered.
+    if not (ranked := [pair for pair in ranked if pair[1] > _UNRELATED]):
+        return
     for (column, value), lead in ranked[:_VALUES_OFFERED]:
         yield column, (value,), lead
     column = ranked[0][0][0]
@@ -64,18 +76,19 @@ def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[
 
 
 def column_synonyms(calls: Calls, words: Sequence[str], columns: Sequence[str]) -> dict[str, float]:
-    """A hint for each column that one of the words names in another way, as "song" does Track."""
+    """A hint for each column that one of the words names in another way, as "song" does Track and "heart rate" HR."""
     hints = dict.fromkeys(columns[:_COLUMNS_SCORED], 0.0)
-    for word in words[:3] if len(hints) > 1 else ():
+    for word in words[:3]:
         scores = calls.score(_synonym_of(word), [_spoken(name) for name in hints], outright=True)
         for name, score in zip(hints, scores, strict=True):
             hints[name] = max(hints[name], min(score - _FAINTEST - 2, 5))
-    return hints
+    initials = {one[0] + other[0] for one, other in pairwise(words)}
+    return {name: 5 if initials.intersection(name.lower().split()) else hint for name, hint in hints.items()}
 
 
 def _ranked(calls: Calls, term: str, values: Sequence[_Value], subject: Subject) -> list[tuple[_Value, float]]:
     general = [*(column.name for column in subject.sources[0].columns), subject.sources[0].name, *_NO_VALUE]
-    texts = [_spoken(name) for name in (*(value for _, value in values), *general)]
+    texts = [_spoken(name) for name in (*(_meaning_of(value, subject) for value in values), *general)]
     rough = calls.score(_synonym_of(term), texts)
     best = sorted(range(len(values)), key=lambda at: -rough[at])[: _VALUES_OFFERED + 1]
     rivals = sorted(range(len(values), len(texts)), key=lambda at: -rough[at])[:2]
@@ -83,6 +96,13 @@ def _ranked(calls: Calls, term: str, values: Sequence[_Value], subject: Subject)
     exact = calls.score(_synonym_of(term), [texts[at] for at in best + rivals], outright=True)
     baseline = max(*exact[len(best) :], _FAINTEST)
     return sorted(((values[at], score - baseline) for at, score in zip(best, exact, strict=False)), key=lambda p: -p[1])
+
+
+def _meaning_of(value: _Value, subject: Subject) -> str:
+    """A "Yes" or "No" means something only with its column's name."""
+    column, text = value
+    yes = affirmatives(column, subject)
+    return text if not yes else column if text in yes else f"not {column}"
 
 
 def _base_form(calls: Calls, term: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal
 
 from rapidfuzz.distance import OSA
@@ -9,7 +10,7 @@ from rapidfuzz.process import extractOne
 
 from qera_desktop.library.tallies.query import FieldIs, Filter, Mentions, SentBy
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
-from qera_desktop.pipeline.cues import NEGATION, PLAIN, topics
+from qera_desktop.pipeline.cues import AND, NEGATION, PLAIN, topics
 from qera_desktop.pipeline.mentions import Mention
 from qera_desktop.pipeline.numbers import normal_unit
 from qera_desktop.pipeline.subjects import Subject
@@ -19,15 +20,19 @@ from qera_desktop.pipeline.tally.cues import (
     ASKS_FOR_A_KEY,
     BEFORE_A_CONDITION,
     BEFORE_A_PLACE,
+    BEFORE_A_PLACING,
     COUNTING_OF,
+    EACH,
     GENERAL,
+    KEYS,
     MESSAGES,
     NAMES_A_WORD,
+    PLAIN_ABROAD,
     WORD_SEARCH,
 )
 from qera_desktop.pipeline.tally.synonyms import closest_values
 from qera_desktop.pipeline.values import quotations
-from qera_desktop.pipeline.words import Span, one_line, words
+from qera_desktop.pipeline.words import Span, languages_of, one_line, says, words
 
 Meaning = Filter | Literal["nothing", "not recorded", "judgement"]
 
@@ -60,11 +65,12 @@ def left_over(text: str, mentions: Sequence[Mention]) -> Iterator[Span]:
     quoted = quotations(text)
     yield from quoted
     taken = [*quoted, *((mention.start, mention.end) for mention in mentions)]
+    names = _plain_only_abroad(text)
     run: Span | None = None
     for word, start, end in words(text):
         # After "say" or "the word", even "thanks" is what is looked for.
         sought = NAMES_A_WORD.found_in(" ".join(text[:start].split()[-1:])) and word not in ARTICLE and word != "word"
-        idle = not sought and (_is_idle(word) or (word.isalpha() and normal_unit(word)))
+        idle = not (sought or (start, end) in names) and (_is_idle(word) or (word.isalpha() and normal_unit(word)))
         if idle or any(a < end and start < b for a, b in taken):
             run = (run and word in ("out", "up") and text[run[1] : start] == " " and (run[0], end)) or run
         elif word in GENERAL:
@@ -75,6 +81,31 @@ def left_over(text: str, mentions: Sequence[Mention]) -> Iterator[Span]:
             yield from [run] if run else []
             run = start, end
     yield from [run] if run else []
+
+
+def plain_names(text: str, mentions: Sequence[Mention], subject: Subject) -> Iterator[Mention]:
+    """Parts of values that were passed over as plain words: "uber" in UBER TRIP is not the German for "over"."""
+    for start, end in _plain_only_abroad(text):
+        said = text[start:end]
+        for column, values in () if any(m.start <= start < m.end for m in mentions) else subject.values.items():
+            if named := tuple(value for value in values if said.lower() in value.lower() and says(value, said)):
+                yield Mention(start, end, "value", (FieldIs(column, named),), whole=False)
+                break
+
+
+def _plain_only_abroad(text: str) -> list[Span]:
+    english = text.isascii() and languages_of(text) in ({"en"}, set())
+    return [(start, end) for word, start, end in words(text) if english and word in PLAIN_ABROAD]
+
+
+def is_a_placing(text: str, mention: Mention) -> bool:
+    """Whether a number says how many are wanted from one end: "the top 3", "my five longest"."""
+    if not mention.number or mention.number.unit:
+        return False
+    before, after = words(text[: mention.start])[-1:], words(text[mention.end :])[:1]
+    return any(token.word in BEFORE_A_PLACING for token in before) or any(
+        token.word in ("most", "least", "best", "worst") or _SUPERLATIVE.search(token.word) for token in after
+    )
 
 
 def _is_idle(word: str) -> bool:
@@ -94,6 +125,17 @@ def names_a_key(text: str, mention: Mention) -> bool:
     return said in ("weekday", "day", "month", "year") and bool(
         ASKS_FOR_A_KEY.found_in(" ".join(text[: mention.start].split()[-1:]))
     )
+
+
+def keys_asked(text: str, mentions: Sequence[Mention]) -> set[str]:
+    """The words that a figure is wanted for each of: "per person", "by client and month"."""
+    kinds = {mention.start for mention in mentions if mention.kind == "category"}
+    keys, leads = set(), False
+    for token, after in pairwise(words(text)):
+        leads = token.word in EACH or (leads and (token.word in keys or token.word in AND))
+        if leads and (after.start in kinds or any(after.word in cue for cue in KEYS.values())):
+            keys.add(after.word)
+    return keys
 
 
 def telling_words(text: str, mentions: Sequence[Mention]) -> list[str]:
@@ -151,6 +193,10 @@ def _stands_like_a_condition(text: str, span: Span, mentions: Sequence[Mention])
     modifies |= any(m.kind == "value" and m.start == span[1] + 1 for m in mentions) and before[-1:] in (
         ["many"],
         ["of"],
+    )
+    # "Unbilled hours" are only some of the hours.
+    modifies |= text[slice(*span)].endswith("ed") and any(
+        m.kind == "measure" and m.start == span[1] + 1 for m in mentions
     )
     follows = bool(before) and before[-1] in BEFORE_A_CONDITION and " ".join(before[-2:]) not in COUNTING_OF
     return named or modifies or follows

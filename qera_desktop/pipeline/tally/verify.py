@@ -41,7 +41,8 @@ _BEYOND = re.compile(
         |(?:before|after|since|until)\ (?:my|the|our|his|her)\ (?:first|last)\ (?!week|month|year|day)
         |(?:day|week|month|year)\ (?:before|after)\W*$
         |(?:which|what|per|each|by|best|worst|busiest)\ week\b|weekly|in\ a\ row|consecutive|streak
-        |how\ many\ (?:words|characters|letters))""",
+        |time\ of\ (?:the\ )?day|(?:which|what|each|by|busiest)\ hour\b|the\ rest\b(?!\ day)
+        |how\ many\ (?:words|characters|letters|weeks|(?:days|months|years)\ (?:since|ago|until)))""",
     re.IGNORECASE | re.VERBOSE,
 )
 _OF_WRITING = Cue(
@@ -52,14 +53,20 @@ _OR_MORE = re.compile(r"^ or (more|less|fewer|longer|shorter|higher|lower)\b(?! 
 
 
 def verify(
-    calls: Calls, text: str, query: Query, description: str, before: tuple[str, Query] | None, of_table: bool
+    calls: Calls,
+    text: str,
+    query: Query,
+    description: str,
+    before: tuple[str, Query] | None,
+    of_table: bool,
+    doubtful: bool,
 ) -> None:
-    """`before` is the request and query that this one follows on from."""
+    """`before` is the request and query that this one follows on from. `doubtful` is what the caller has noticed."""
     unchanged = before is not None and _own(before[1]) == _own(query)
     # "How many people came?" counts no senders.
     elsewhere = query.distinct == Key("sender") and not before and not _OF_WRITING.found_in(text)
     elsewhere |= not of_table and not before and _is_about_my_doings(text, query)
-    doubtful = unchanged or elsewhere or _BEYOND.search(text) or _is_misjoined(text, query)
+    doubtful = doubtful or unchanged or elsewhere or bool(_BEYOND.search(text)) or _is_misjoined(text, query)
     request = f"{one_line(before[0])} {one_line(text)}" if before else one_line(text)
     case = f"Request: {request}\nComputed: {one_line(description)}\nIs that what was asked for?"
     prompt = after_examples("tally.verify", "Say whether what was computed answers each request.", _EXAMPLES, case)

@@ -74,7 +74,14 @@ conditions = st.one_of(
     st.builds(During, st.lists(windows, min_size=1, max_size=2).map(tuple), negated=negated),
     st.builds(OnWeekday, some(range(7)), negated=negated),
     st.builds(FieldIs, st.just("kind"), some(["RUN", "ride", "über"]), negated=negated),
-    st.builds(Compares, st.just("Amount"), st.sampled_from(list(COMPARE)), st.sampled_from(AMOUNTS), negated=negated),
+    st.builds(
+        Compares,
+        st.just("Amount"),
+        st.sampled_from(list(COMPARE)),
+        st.sampled_from(AMOUNTS),
+        st.booleans(),
+        negated=negated,
+    ),
     st.builds(Mentions, some(["tea", "steak"]), negated=negated),
 )
 keys = st.sampled_from(
