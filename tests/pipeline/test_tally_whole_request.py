@@ -71,6 +71,8 @@ def test_the_counted_noun_says_what_is_counted(about, source, intent, question, 
         ("training", "How many runs were over 10k?", 1),
         ("bank", "How many transactions were over 50?", 3),
         ("bank", "How many transactions were under 50?", 2),
+        ("bank", "How many transactions were under a hundred?", 3),
+        ("training", "How many runs took under an hour?", 2),
         ("chat", "How many messages mention Friday?", 2),
         ("chat", "How many messages mention pizza on Friday?", 1),
         ("chat", "How many messages mention pizza but not Monday?", 2),
@@ -124,6 +126,9 @@ def test_a_bound_on_size_is_described_and_turns_with_a_follow_up(about):
         ("training", "the number of", "How many days did I not run?"),
         ("training", "the total", "Total distance of my last 2 runs"),
         ("training", "the highest", "What are my three longest runs?"),
+        ("bank", "the number of", "How many purchases were under a tenner?"),
+        ("bank", "a breakdown", "What did I spend in the first week of each month?"),
+        ("listening", "the number of", "How many tracks did I play only once?"),
         ("chat", "which", "What time of day is the chat most active?"),
         ("chat", "the number of", "How many questions did Eve ask?"),
     ],
@@ -186,6 +191,21 @@ def test_a_fragment_that_asks_for_another_figure_keeps_the_rest_of_the_question(
     conversation = ask("How many minutes did I run in March?").conversation
 
     assert ask(follow_up, conversation=conversation).tallies[0].description == described
+
+
+def test_a_breakdown_of_the_last_figure_keeps_its_column(about):
+    ask = about("timesheet", by_words({"Break": "a breakdown"}, "the total"))
+    conversation = ask("How many hours in March?").conversation
+    [tally] = ask("Break that down by employee", conversation=conversation).tallies
+
+    assert [(group.label, group.value) for group in tally.groups] == [("Ana", 17), ("Ben", 1)]
+
+
+@pytest.mark.parametrize(
+    ("question", "value"), [("Who worked the most hours?", "Ana"), ("What are the most hours in one entry?", 8)]
+)
+def test_the_most_of_a_person_is_a_ranking_even_if_taken_for_the_highest_row(about, question, value):
+    assert about("timesheet", "the highest")(question).tallies[0].value == value
 
 
 def test_a_rule_may_speak_of_later_questions(about):

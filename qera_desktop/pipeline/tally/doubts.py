@@ -25,6 +25,10 @@ _ABSENCE = Cue(
     nadie nunca nicht niemand kein keine ohne jamais sans"""
 )
 _NAMES_A_MEASURE = re.compile(r"\b(?:how much|average|avg|mean|median|total) (\w+(?: \w+)?)", re.IGNORECASE)
+_BOUND = re.compile(
+    r"\b(?:(?:under|below|above|(?:more|less|fewer) than) (?:an? )?(?!an? )[^\W\d]|only (?:once|twice))", re.IGNORECASE
+)
+"""Only where a word follows: those that a condition stands for are blanked."""
 _CLOSE_ENOUGH = 2.0
 
 
@@ -36,6 +40,7 @@ def leaves_something_out(calls: Calls, text: str, mentions: Sequence[Mention], s
     return (
         len(keys_asked(text, mentions)) > 1
         or (not query.rank and any(is_a_placing(text, mention) for mention in unused))
+        or (bool(_BOUND.search(rest)) and not query.minus and not query.rank)
         or _ignores_a_denial(rest, query)
         or _counts_rows_for_a_measure(unused, query)
         or _is_another_measure(calls, rest, unused, subject, query)

@@ -24,6 +24,7 @@ from qera_desktop.pipeline.tally.terms import keys_asked, telling_words
 from qera_desktop.pipeline.words import one_line
 
 _LEADS_ON = re.compile(r"\W*(?:(?:and|now|(?:what|how) about|y|und|et)\b\W*)+", re.IGNORECASE)
+_MOST_IN_ALL = re.compile(r"\b(?:most|least|fewest)\b(?<!at most)(?<!at least)(?! expensive| recent)", re.IGNORECASE)
 _INSTRUCTION = "Say how each request uses a condition."
 _EXAMPLES = """
 Before: How often did we go to York?
@@ -83,7 +84,7 @@ class Planner:
             or isinstance(filter, During | Compares)
         ]
         if before:
-            self._so_far = before[1].column if self._continues() else None
+            self._so_far = before[1].column if self._continues() or self._refers_back() else None
             standing += [
                 f for f in not_restated(before[1].filters, [*own, *standing]) if self._still_applies(before[0], f)
             ]
@@ -126,7 +127,7 @@ class Planner:
                 return Planned(self._share(own, standing))
             case "difference":
                 return Planned(self._difference(own, standing))
-            case "rank":
+            case "rank" | "max" | "min" if intent == "rank" or self._may_rank():
                 return Planned(self._rank(filters))
             case "breakdown":
                 return self._breakdown(filters)
@@ -167,6 +168,11 @@ class Planner:
         name = self._measure(or_rows=True)
         column = next((column for column in self._subject.measures if column.name == name), None)
         return Query(slots.choose_aggregate(self._calls, self._text, column) if column else "count", name, filters)
+
+    def _may_rank(self) -> bool:
+        """In "who worked the most hours?" the highest single row is only one reading."""
+        kind = KEYS["sender"].found_in(self._text) or any(m.kind == "category" and m.whole for m in self.mentions)
+        return bool(kind and self._subject.measures and _MOST_IN_ALL.search(self._text))
 
     def _rank(self, filters: tuple[Filter, ...]) -> Query:
         key = slots.choose_key(self._calls, self._text, self.mentions, self._subject, bool(self._subject.measures))
@@ -232,6 +238,9 @@ class Planner:
         )
         return self._calls.agrees(after_examples("tally.definition", _INSTRUCTION, _EXAMPLES, case), 4 if used else -4)
 
+    def _refers_back(self) -> bool:
+        return bool(REFERS_BACK.found_in(self._text.lower().replace("are there", "").replace("were there", "")))
+
     def _continues(self) -> bool:
         """ "And on average?" is no question by itself."""
         opening = _LEADS_ON.match(self._text)
@@ -241,9 +250,8 @@ class Planner:
 
     def _still_applies(self, before: str, filter: Filter, same_turn: bool = False, lifts: bool = False) -> bool:
         case = f"Before: {one_line(before)}\nRequest: {one_line(self._text)}\n{describe_filter(filter)} still applies?"
-        refers = REFERS_BACK.found_in(self._text.lower().replace("are there", "").replace("were there", ""))
-        kept = not (isinstance(filter, During) and ALL_TIME.found_in(self._text)) if lifts else refers or same_turn
-        kept = kept or (not lifts and self._continues())
+        follows = same_turn or self._refers_back() or self._continues()
+        kept = not (isinstance(filter, During) and ALL_TIME.found_in(self._text)) if lifts else follows
         return self._calls.agrees(after_examples("tally.carry", _INSTRUCTION, _EXAMPLES, case), 4 if kept else -4)
 
     def _choose(self, purpose: str, slot: str, options: Sequence[Option[T]]) -> T:

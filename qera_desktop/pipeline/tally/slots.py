@@ -83,6 +83,7 @@ def choose_measure(
     named = [mention for mention in mentions if mention.kind == "measure" and mention.start not in compared]
     unbounded = _without(text, [mention for mention in mentions if mention.number])
     cued = [column.name for column in subject.measures if _dimension_cued(unbounded, column)]
+    so_far = None if named or cued or HOW_OFTEN.found_in(text) else so_far
     meant = (
         {}
         if named or cued or len(subject.measures) + or_rows < 2
@@ -95,7 +96,7 @@ def choose_measure(
             max((6 if m.whole else 2 for m in named if column.name in m.columns), default=0)
             + 3 * (column.name in cued)
             + meant.get(column.name, 0)
-            + 5 * (column.name == so_far and not (named or cued))
+            + 5 * (column.name == so_far)
             - 2 * (not column.additive),
         )
         for column in subject.measures

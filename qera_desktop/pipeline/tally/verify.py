@@ -41,6 +41,7 @@ _BEYOND = re.compile(
         |(?:before|after|since|until)\ (?:my|the|our|his|her)\ (?:first|last)\ (?!week|month|year|day)
         |(?:day|week|month|year)\ (?:before|after)\W*$
         |(?:which|what|per|each|by|best|worst|busiest)\ week\b|weekly|in\ a\ row|consecutive|streak
+        |(?:first|last|start|end)\ (?:\w+\ ){0,2}of\ (?:each|every)
         |time\ of\ (?:the\ )?day|(?:which|what|each|by|busiest)\ hour\b|the\ rest\b(?!\ day)
         |how\ many\ (?:words|characters|letters|weeks|(?:days|months|years)\ (?:since|ago|until)))""",
     re.IGNORECASE | re.VERBOSE,
