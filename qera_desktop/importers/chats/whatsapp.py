@@ -48,7 +48,7 @@ _DATED_LINE = re.compile(r"\n[^\d\n]{0,10}\d")
 _SENDER = re.compile(r"(?!<\S+> |\* )(?:([^\n]{1,80}?)(?:: |:$|：)|([^:\n]{1,80}):(?!//|\d\d))", re.MULTILINE)
 _APP_ENDINGS = (">", ")", "）", " omitted")
 _TITLED_NOTICE = re.compile(rf"[^\n{APP_MARK}]{{1,60}}: ({APP_MARK}[^<].*)", re.DOTALL)
-_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|\[\d+\]| - ")
+_LOG_LEVEL = re.compile(r"\b(?:TRACE|DEBUG|INFO|NOTICE|WARN|WARNING|ERROR|FATAL|CRITICAL)\b|\[\d+\]|^[a-z]\S* - ")
 # What diaries and programs put before a colon.
 _LABEL = re.compile(
     r"(?i:breakfast|lunch|dinner|snack|weight|mood|sleep|workout|run|note|idea|todo|done|info|debug|warn|warning|error)"
@@ -86,6 +86,9 @@ def recognise(file: File) -> bool:
     others = [body for body, (name, _) in zip(bodies, entries, strict=True) if name not in people]
     if not people or len(others) * 3 > len(bodies) * 2:
         return False
+    # Notices come in any language, and a diary seldom has both the comma and the dash of "13/03/2024, 07:30 - ".
+    if layout is _LAYOUTS[1] and marked[0][0].endswith(","):
+        return True
     strays = [body for body in others if not may_be_notice(body, people)]
     # An export begins with a long notice, in any language.
     first = strays[:1] == bodies[:1] and len(bodies[0]) >= _SHORTEST_FIRST_NOTICE

@@ -76,7 +76,10 @@ _ENCRYPTION = re.compile(
     r"end-to-end|Ende-zu-Ende|extremo a extremo|bout en bout|ponta a ponta|сквозн\w+ шифр|uçtan uca|端到端|端對端",
     re.IGNORECASE,
 )
-_NOTICE = re.compile(r"\+\d\d|\S (?:added|removed|joined|created|changed|pinned|now an admin)\b|\S left$")
+_NOTICE = re.compile(
+    r"\+\d\d|^(?:You|Você|Vous) |\S (?:left|saiu)$|\S (?:added|removed|joined|created|changed|pinned|now an admin|"
+    r"adicionou|entrou|a ajouté|a quitté|a rejoint|toegevoegd|de groep verlaten)\b"
+)
 _QUOTES = ("“”„", '"', "«»", "「」")
 
 

@@ -179,6 +179,7 @@ def test_a_time_before_its_date_and_a_short_buddhist_year(read, header):
         ("13/03/2024 07:30 - ", ["Breakfast: oats", "Lunch: salad", "Dinner: soup"]),
         ("13/03/2024 07:30 - ", ["Garden: weeded", "Piano: scales", "Garden: sowed", "Ran 5 km"]),
         ("[2024-03-13 07:30:00] ", ["rsync: started", "copied 120 files", "rsync: done"]),
+        ("2024-03-13 07:30 - ", ["backup.py - Files copied: 80", "backup.py - Files copied: 9"]),
     ],
 )
 def test_a_diary_or_a_log_with_labels_is_no_chat(read, header, bodies):
@@ -248,3 +249,17 @@ def test_a_note_that_cites_one_copied_message_stays_a_note(drop):
 def test_a_terminals_colours_lose_no_message(read, line):
     records = read("c.txt", f"{line.format(ANDROID.format(EVENING))}\n" * 2)
     assert [(r.sender, r.text) for r in records] == [("Bo", "hi")] * 2
+
+
+@pytest.mark.parametrize(
+    ("header", "bodies"),
+    [
+        ("[13/03/2024, 07:30:00] ", ["Dave - Plumber: I can come", "Ana: great"]),
+        ("13.03.24, 07:30 - ", ["Ana: hallo", "Cy hat die Gruppe verlassen", "Bo: oh"]),
+        ("13/03/2024, 07:30 - ", ["Ana: hi", "The message timer was updated.", "Bo: ok"]),
+        ("13/03/2024 07:30 - ", ["Ana: oi", "Cy saiu", "Você bloqueou esse contato", "Bo: oi"]),
+    ],
+)
+def test_a_short_paste_is_a_chat_whatever_its_names_and_notices(drop, header, bodies):
+    [imported] = drop("file.txt", "".join(f"{header}{body}\n" for body in bodies)).imported
+    assert (imported.source.format, len(imported.people)) == ("whatsapp", 2)
