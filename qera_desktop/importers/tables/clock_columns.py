@@ -15,13 +15,18 @@ from qera_desktop.importers.values.durations import read_duration
 _SAMPLE = 200
 _MORNING, _AFTERNOON = 5, 13
 _LONG_RUN = 6
-_EDGE = headers.Hint("start* begin *beginn end *sende onset uhrzeit")
+_EVENING = 20
+_EDGE = headers.Hint(
+    "start* begin *beginn end *sende finish* onset uhrzeit in$ out$ arrived left_work woke out_of_bed kommen gehen"
+)
+_SLEEP = headers.Hint("sleep asleep slept bed")
 _EVENT = headers.Hint(
     """at$ created transaction txn trans order purchase sale payment posted booking buchung* entry log logged recorded
     measure* mess* event appointment arriv* depart* ankunft* abfahrt* sunrise sunset local utc timestamp zeitpunkt
-    of_day column when"""
+    of_day column when taken kick_?off"""
 )
-_EXERCISE = headers.Hint("distan* dist strecke km miles pace laps")
+_EXERCISE = headers.Hint("distan*(?!_[cm]m) dist strecke km(?!_h) miles(?!_per) pace laps")
+_TWO_DECIMALS = re.compile(r"\d+\.\d\d ?[-–] ?\d+\.\d\d")
 
 
 def pair_clocks(fields: list[Field], job: Job, file: File) -> dict[Field, Field]:
@@ -58,6 +63,9 @@ def _is_clock(field: Field, hours: list[int], day: Field | None, fields: list[Fi
     name = field.name
     plain, named = headers.PLAIN_TIME.matches(name), headers.TIME_OF_DAY.within(name) or _EDGE.within(name)
     if field.type == "text":
+        # 2.50-3.00 may be a range of prices.
+        return named or headers.WHEN.within(name) or not _TWO_DECIMALS.fullmatch(field.sample[0])
+    if _SLEEP.within(name) and sum(hour >= _EVENING for hour in hours) * 3 > len(hours):
         return True
     if headers.LENGTH_OF_TIME.within(name) or (headers.LASTS_HOURS.within(name) and not _EDGE.within(name)):
         return False
@@ -86,7 +94,8 @@ def _is_plain_time_a_clock(field: Field, hours: list[int], fields: list[Field]) 
     if not timed and any(_EXERCISE.within(other.name) for other in others):
         if median(hours) < _MORNING:
             return False
-        return True if min(hours) < 10 else None
+        return True if min(hours) < 10 or all(cell.count(":") == 2 for cell in field.sample) else None
+    timed = timed or any(other.unit in ("h", "min", "s") for other in others)
     if max(hours) >= _MORNING or timed or any(headers.MONEY.within(other.name) for other in others):
         return True
     seconds = [read_duration(cell) or 0 for cell in field.sample[:_SAMPLE]]

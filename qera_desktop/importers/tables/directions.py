@@ -12,27 +12,27 @@ from qera_desktop.importers.report import Choice
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.amounts import either_reading, is_money
 from qera_desktop.importers.tables.columns import Field
-from qera_desktop.importers.values.numbers import Number
+from qera_desktop.importers.values.numbers import Number, is_currency
 
 _AMOUNT = headers.Hint(
     "amount amt betrag umsatz bedrag importe monto montant importo valor kwota belopp сумма 金额 金額"
 )
-_CHARGE = headers.Hint("fees? commission gebühr*")
+_ONE_WAY = headers.Hint("fees? commission gebühr* ^(?:debit|credit|withdrawal|deposit)$")
 _DIRECTION = headers.Hint(
     """(?:transaction_|txn_|entry_|record_)?(?:type|typ|tipo|kind|direction) details indicator sign *kennzeichen sens
     art richtung flow тип 收_?支 类型"""
 )
-_SPENDING = "expenses? expenditure spending outgoing outflow ausgaben? gastos? egresos? dépenses? despesas? uscit[ae]"
+_SPENDING = "expenses? expenditure spending outflow ausgaben? gastos? egresos? dépenses? despesas? uscit[ae]"
 _SPENDING += " uitgaven? wydatek расход 支出 지출"
-_INCOME = "income revenue incoming inflow einnahmen? ingresos? revenus? recettes? receitas? entrat[ae] inkomsten"
+_INCOME = "income revenue inflow einnahmen? ingresos? revenus? recettes? receitas? entrat[ae] inkomsten"
 _INCOME += " przychód доход 收入 収入 수입"
 _CLEAR_OUT, _CLEAR_IN = headers.Hint(_SPENDING), headers.Hint(_INCOME)
 """These mean the same under any column name. Under "Paid by", debit and credit are kinds of card."""
-_OUT = headers.Hint(
-    f"{_SPENDING} exp debit debito debet dbit dr db d s soll af cargo withdrawal (?:money_|paid_)?out sent ausgang"
-)
+_DEBIT = f"{_SPENDING} exp debit debito debet dbit dr soll af cargo withdrawal (?:money|paid)_out"
+_MONEY_OUT = headers.Hint(_DEBIT)
+_OUT = headers.Hint(f"{_DEBIT} db d s out outgoing sent ausgang")
 _IN = headers.Hint(
-    f"{_INCOME} credit credito kredit crdt cr c h haben bij abono deposit (?:money_|paid_)?in received eingang"
+    f"{_INCOME} credit credito kredit crdt cr c h haben bij abono deposit (?:money_|paid_)?in incoming received eingang"
 )
 _ALSO_OUT = headers.Hint("(?:\\w+_)?(?:fees?|charges?|debit|withdrawal|out) purchase pos atm gebühr* lastschrift")
 _ALSO_IN = headers.Hint("(?:\\w+_)?(?:deposit|in) refund salary dividend cashback gutschrift")
@@ -44,15 +44,17 @@ _SIGNS = {"out": -1, "in": 1, "neither": 0}
 
 def sign_amounts(fields: Sequence[Field], job: Job, file: File) -> Callable[[dict[str, Any]], None] | None:
     """Returns what each row still needs, if anything."""
-    numbers = [f for f in fields if f.type == "number" and f.additive and not _is_fee(f.name)]
-    named = [field for field in numbers if _AMOUNT.within(field.name)]
-    money = list(filter(is_money, numbers))
-    amounts = named or (money if len(money) == 1 else [])
-    column = next((field for field in fields if amounts and field.type == "text" and _gives_direction(field)), None)
+    numbers = [f for f in fields if f.type == "number" and f.additive and not _goes_one_way(f.name)]
+    amounts = [f for f in numbers if _AMOUNT.within(f.name) and (not f.unit or is_currency(f.unit))]
+    column = next((field for field in fields if numbers and field.type == "text" and _gives_direction(field)), None)
     if column is None:
-        for field in named:
+        for field in amounts:
             _sign_unmarked(field, job)
         return None
+    # Calls, journeys and stock go in and out too, and their price has no sign.
+    if not amounts and any(map(_MONEY_OUT.matches, column.sample)):
+        money = list(filter(is_money, numbers))
+        amounts = money if len(money) == 1 else []
     sides = Counter(filter(None, map(_side, column.sample)))
     # Fewer numbers below 0 than either side has rows are reversals.
     names = [field.name for field in amounts if _below_zero(field) * 2 < min(sides.values())]
@@ -80,9 +82,9 @@ def sign_amounts(fields: Sequence[Field], job: Job, file: File) -> Callable[[dic
     return sign
 
 
-def _is_fee(name: str) -> bool:
-    """As "Fee amount" is, and "Amount (after fees)" is not."""
-    return _CHARGE.within(re.split("(?i)amount", name)[0])
+def _goes_one_way(name: str) -> bool:
+    """As "Fee amount" and "Debit amount" do, and "Amount (after fees)" does not."""
+    return _ONE_WAY.within(re.split("(?i)amount", name)[0])
 
 
 def _gives_direction(field: Field) -> bool:

@@ -7,16 +7,20 @@ from qera_desktop.importers.job import File, Job
 from qera_desktop.importers.report import Choice
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
+from qera_desktop.importers.tables.layout import kind_of
 
-_PLAIN_DAY = headers.Hint("date day datum tag fecha data dia jour дата 日付 日期")
+_OUTCOME = headers.Hint("finished completed done read paid sent received returned sold watched bezahlt erledigt")
 
 
-def blanks_repeat(when: Field, cells: list[str], job: Job, file: File) -> bool:
-    """Whether an empty date means the one above. `cells` are those of the first rows of data."""
+def blanks_repeat(when: Field, rows: list[list[str]], job: Job, file: File) -> bool:
+    """Whether an empty date means the one above. `rows` are the first rows of data."""
+    # The unused rows of a template hold only its formulas' zeros.
+    cells = [row[when.index] for row in rows if "".join(row).strip("0.,:- $€£")]
     blanks = cells.count("")
-    # A task that is not yet due and a book that is not yet read have no date.
-    leads = _PLAIN_DAY.matches(when.name) or (when.index == 0 and not headers.SIDE_DATE.within(when.name))
-    if blanks < 2 or not (leads and cells[0] and when.read):
+    # A task that is not yet due and a book that is not yet read have no date, and their name comes first.
+    named_first = any(kind_of(cell) == "text" for row in rows if not row[when.index] for cell in row[: when.index])
+    may_lack = named_first or headers.SIDE_DATE.within(when.name) or _OUTCOME.within(when.name)
+    if blanks < 2 or may_lack or not (cells[0] and when.read):
         return False
     days = [day.replace(tzinfo=None) for day in map(when.read, filter(None, cells)) if day]
     steps = [(after > before) - (after < before) for before, after in pairwise(days)]

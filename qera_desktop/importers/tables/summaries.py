@@ -17,13 +17,18 @@ _TOTAL = "It is a total, not a row of data."
 _ROUNDING = Decimal("0.011")
 _LONGEST_LABEL = 50
 _BESIDE_TOTAL = headers.Hint(
-    r"""\d+ q\d grand sub sous net overall running all for of the this to date day daily week weekly month monthly
-    quarter quarterly year yearly annual ytd period amount balance due paid spent spending expenses? expenditure costs?
-    income outgoings debits? credits? hours time opening closing ending beginning starting monat jahr woche ausgaben
-    einnahmen kosten général de des du del mois mes année año semaine semana dépenses recettes gastos ingresos"""
+    r"""(?:19|20)?\d\d? q\d grand sub sous net overall running all for of the this to date day daily week weekly month
+    monthly quarter quarterly year yearly annual ytd period amount balance due paid spent spending expenses? costs?
+    expenditure income outgoings debits? credits? hours time opening closing ending beginning starting monat jahr woche
+    ausgaben einnahmen kosten général de des du del mois mes année año semaine semana dépenses recettes gastos
+    ingresos"""
 )
 _WHAT_IS_LEFT = headers.Hint("net(?:_income|_savings)? balance difference remaining left(?:_?over)? differenz solde")
+_RATING = headers.Hint("average mean")
+"""After a row's own date or number, these say how something was."""
 _BRAND = headers.Hint("total_(?:energies|wine|access|station|fitness|gym|tools|wireless)")
+_REMARK = re.compile(r"[:*©]|\.$|\d{4}|(?: \S+){4}")
+"""Tells "Exported on 3 May 2024" from a guest or a task whose other cells are still empty."""
 _LETTERS = re.compile(r"[^\W\d_]+")
 _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 
@@ -51,6 +56,8 @@ class Summaries:
         filled = {field: cell for field in self._fields if (cell := trimmed(cells[field.index]))}
         labels = {field: cell for field, cell in filled.items() if _is_label(cell)}
         misplaced = [cell for field, cell in labels.items() if field.type != "text"]
+        if cells[0].strip() and self._fields[0] not in labels and _RATING.matches(" ".join(labels.values())):
+            return None
         if dated:
             total = self._is_dated_total(number, cells, list(labels.values()))
         elif worded:
@@ -58,7 +65,7 @@ class Summaries:
         elif (misplaced or number - 1 in self.totals) and _WHAT_IS_LEFT.matches(" ".join(labels.values())):
             total = True
         elif labels and list(filled) == self._fields[:1] != self._fields:
-            stands_out = self._fields[0].type != "text" or (at_foot and self._when)
+            stands_out = misplaced or (at_foot and self._when and _REMARK.search(filled[self._fields[0]]))
             return "It is a remark, not a row of data." if stands_out else None
         elif labels:
             # An unknown word where other rows have their date. A sum alone may be chance.
@@ -95,7 +102,8 @@ class Summaries:
         if plain:
             # A list of nothing but totals is data.
             return bool(summed or (self._above and not any(map(_has_total_word, self._above))))
-        return summed > (0 if self.totals or labels[0].casefold().endswith(" total") else 1)
+        # A pivot table puts "Fun Total" below the one row of "Fun".
+        return summed > (0 if self.totals or labels[0].rpartition(" ")[0] in self._above else 1)
 
     def _rows_summed(self, number: int, cells: list[str]) -> int:
         """How many rows the numbers are the sum of: those since the last total, or all above. Else 0."""

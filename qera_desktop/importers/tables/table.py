@@ -121,12 +121,12 @@ class Table:
         if not (when := self._when) or all(row[when.index] for row in rows):
             return False
         why_not_data = Summaries(self._fields, (("", row) for row in rows), when, gaps=True).reason
-        cells = [
-            row[when.index]
+        data = [
+            row
             for number, row in enumerate(rows)
             if not why_not_data(number, row, dated=kind_of(row[when.index]) not in ("", "text"), at_foot=False)
         ]
-        return dittos.blanks_repeat(when, cells, self._job, file)
+        return dittos.blanks_repeat(when, data, self._job, file)
 
     def _records(self) -> Iterator[NewRecord]:
         """Rows are read a batch and a column at a time, which keeps most of the work out of Python's loop."""

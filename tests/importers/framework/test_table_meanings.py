@@ -293,3 +293,65 @@ def test_a_table_whose_every_row_is_shifted_is_refused(drop):
 )
 def test_a_remark_or_a_comma_at_the_end_shifts_nothing(rows, text):
     assert column(rows(text), "Cost") == [5, 2, 5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date,Payee,Amount / @13,Aldi,50 / @14,TOTAL 0412,50 / @15,Lidl,5",
+        "Item,Qty / Milk,1 / Colgate Total,1 / Eggs,6",
+        "Day,Mood / 1,Good / 2,Average / 3,Bad",
+        "Name,Seats,Paid on / Ana,2,@13 / Ben,1,@14 / Cy,, / Di Marco,,",
+    ],
+)
+def test_a_branch_a_brand_a_rating_and_an_unfinished_row_are_data(rows, text):
+    assert len(rows(text)) == text.count(" / ")
+
+
+@pytest.mark.parametrize(
+    ("name", "out", "into"),
+    [
+        *[("Unit price", "OUT", "IN"), ("Cost", "Outgoing", "Incoming"), ("Amount (ml)", "Out", "In")],
+        ("Debit amount", "Debit", "Credit"),
+    ],
+)
+def test_a_price_a_quantity_and_a_column_of_debits_keep_their_sign(rows, name, out, into):
+    assert column(rows(f"Date,Type,{name} / @13,{out},8.00 / @14,{into},2.00"), name) == [8, 2]
+
+
+def test_the_only_money_beside_expenses_is_signed_under_any_name(rows):
+    assert column(rows("Date,Type,Value / @13,Expense,8.00 / @14,Income,2.00"), "Value") == [-8, 2]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell"),
+    [
+        *[("Time,Wind (km/h)", "03:10"), ("Time,Distance", "18:05:00"), ("Time,Minutes", "02:10")],
+        *[("Sleep time,N", "23:10"), ("In bed,N", "22:30"), ("Fell asleep,N", "23:10"), ("Woke up,N", "07:00")],
+        *[("Arrived at work,N", "08:55"), ("Work in,N", "08:55"), ("Finished work,N", "17:30")],
+    ],
+)
+def test_bedtimes_arrivals_and_readings_are_times_of_day(rows, header, cell):
+    text = f"Date,{header} / @13,{cell},5" + " / @14,06:00,5" * ("Wind" in header)
+    assert times(rows(text))[0] == cell[:5]
+
+
+def test_a_sensor_of_distances_logs_times_of_day(rows):
+    text = "Date,Time,Distance (cm)" + "".join(f" / @13,00:0{minute}:00,5" for minute in range(1, 8))
+    assert times(rows(text))[0] == "00:01"
+
+
+def test_a_range_of_prices_is_no_time(rows):
+    assert times(rows("Date,Price / @13,2.50-3.00 / @14,4.50-5.00")) == ["00:00"] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Finished,Title / @13,A / ,B / @14,C / ,D / @15,E",
+        "Task,Date / A,@13 / B, / C,@14 / D, / E,@15",
+        "Date,Item,Amount / @13,A,5 / @14,B,2 / ,,0 / ,,0",
+    ],
+)
+def test_what_has_not_happened_gets_no_date(rows, text):
+    assert times(rows(text)).count(None) == 2
