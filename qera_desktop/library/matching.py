@@ -24,6 +24,7 @@ _COPY_MARKS = re.compile(
     r"\(\d+\)$|\b(?:copy(?: of| \d+$)?|kopie|copi[ae]|backup|final|new|old|v\d+|corrected|edited|fixed|updated)\b"
 )
 _DATE_IN_NAME = re.compile(
+    r"(?<!\d)(?:1\d{9}(?:\d{3})?|\d\d?[-. ]\d\d?[-. ]\d\d)(?![-. ]?\d)|"
     r"(?<!\d)(?:\d\d?[-. ]){0,2}(?:19|20)\d\d(?:[-. t]?\d\d){0,5}(?!\d)|\b(?:q[1-4]|jan(?:uary)?|feb(?:ruary)?|"
     r"mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
     r"\W*(?:19|20)\d\d\b"
@@ -143,7 +144,8 @@ def _match_rows(rows: Rows, old: Prints, new: Prints, partners: Numbers, same_na
     if not count or not (same_name or rows.prove_one_table(shared, differing=conflicts > 0)):
         return False, count
     rows.pair_corrected(partners)
-    if conflicts and same_name and (partners != UNMATCHED).sum() <= 2 * count and rows.are_one_offs(shared):
+    corrected = (partners != UNMATCHED).sum() - count
+    if conflicts and same_name and corrected <= max(1, count // 2) and rows.are_one_offs(shared):
         conflicts = _conflicts(old, new, partners, same_name)
     return conflicts * _SHARED_PER_CONFLICT["table"] <= count, count
 
@@ -225,6 +227,9 @@ def _left(prints: Prints, found: Mask) -> tuple[int, int, int]:
 
 def shares_a_time(db: Database, source: Source, staged: Staged) -> bool:
     """A quick test, which spares most unrelated sources the full comparison."""
+    if staged.source.only_cells and is_same_name(source.name, staged.source.name):
+        # Its times may have been read otherwise.
+        return True
     sorted_times = np.sort(staged.times)
     if source.first is None or source.last is None:
         return bool(sorted_times[-1] == NO_TIME)
@@ -251,7 +256,9 @@ def _mostly_shared(one: set[str], other: set[str]) -> bool:
 
 def is_same_name(one: str, other: str, *, dated: bool = False) -> bool:
     """Where the records are `dated`, a date in the name is only that of the export."""
-    return _bare(one, dated) == _bare(other, dated)
+    short, long = sorted((_bare(one, dated), _bare(other, dated)), key=len)
+    # Safari and the Finder number a second file without brackets.
+    return short == long or (short == long[:-1] and len(long[-1]) == 1 and long[-1].isdecimal())
 
 
 @lru_cache(20_000)

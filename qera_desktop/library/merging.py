@@ -106,9 +106,10 @@ class Merge:
         self.ids[paired] = found.old.row[found.partners[paired]]
         if self.closest is None or paired.sum() > (self.closest.partners != UNMATCHED).sum():
             self.closest = found
+        holds_every_row = self.staged.source.only_cells and found.shared == len(found.old.row)
         if editions.is_outdated(self._db, self.staged, found.source):
             self.ids[editions.superseded(self._db, self.staged, found)] = -1
-        elif self.staged.source.edition is not None or latest(new) >= latest(found.old):
+        elif self.staged.source.edition is not None or latest(new) >= latest(found.old) or holds_every_row:
             self._update(new, found, np.flatnonzero(paired))
             if self.staged.source.only_cells:
                 self._account_for_rows(new, found)
@@ -119,7 +120,9 @@ class Merge:
 
     def _account_for_rows(self, new: Prints, found: Match) -> None:
         paired = found.partners != UNMATCHED
-        self._moved |= bool((new.time[paired] != found.old.time[found.partners[paired]]).any())
+        # A guess does not overrule how the same cells were read before.
+        guessed = self._assumed & (new.content == found.old.content[found.partners])
+        self._moved |= bool((paired & ~guessed & (new.time != found.old.time[found.partners])).any())
         if missing := (unpaired(len(found.old.row), found.partners) & in_both(found.old, new)).sum():
             self.notes.append(
                 f"Rows of “{found.source.name}” that this file no longer has were kept, and still count: {missing:,}. "

@@ -9,11 +9,12 @@ import numpy as np
 from sqlite_utils import Database
 
 from qera_desktop.library.prints import UNMATCHED, Mask, Prints, at, once, pair, unpaired
+from qera_desktop.library.retiming import MINUTE
 from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
 from qera_desktop.records import Source
 
 _DAY = 86_400 * 10**6
-_FEWEST_ONE_OFFS = 6
+_FEWEST_AMOUNTS = 4
 _MORE_THAN_A_MONTH = 32
 
 
@@ -30,8 +31,13 @@ class Rows:
 
     def pair_equal(self, partners: Numbers) -> None:
         """A table that was saved again spells its dates and numbers otherwise, and may have gained or lost a column."""
+        old, new = self._old, self._new
+        # Another answer to a question gives the same cells another time of day, or none.
+        pair(at(old.content, old.time // _DAY), at(new.content, new.time // _DAY), partners)
+        if old.time.min() // _DAY == new.time.min() // _DAY:
+            pair(old.content * (old.time == NO_TIME), new.content, partners)
+            pair(old.content, new.content * (new.time == NO_TIME), partners)
         if len(self._columns) >= max(2, self._narrower):
-            old, new = self._old, self._new
             old_free, new_free = unpaired(len(old.row), partners), partners == UNMATCHED
             times = np.intersect1d(old.time[old_free], new.time[new_free])
             names = [column.name for column in self._columns]
@@ -56,19 +62,27 @@ class Rows:
     def prove_one_table(self, shared: Mask, *, differing: bool) -> bool:
         """For tables of different names. Without dates, equal rows may be those of two months' budgets."""
         dated = shared & (self._new.time != NO_TIME)
-        if dated.any() and self.are_one_offs(dated):
-            return not differing or (self._one_offs & dated).sum() >= _FEWEST_ONE_OFFS
+        varied = len(np.unique(self._measured[dated])) >= _FEWEST_AMOUNTS
+        one_offs = bool(dated.any()) and self.are_one_offs(dated)
         if differing:
-            return False
+            return varied and one_offs
+        if one_offs or (varied and self._amounts):
+            return True
         # A running total or a day's number varies in any table, so only so many values of another column will do.
         columns = [[name] for name in self._texts + (self._amounts or self._numbers)]
         some = shared & (shared.cumsum() <= _MORE_THAN_A_MONTH**2)
         return any(len(np.unique(keys[some])) >= _MORE_THAN_A_MONTH for keys in self._keys(self._new, columns, some))
 
     @cached_property
-    def _one_offs(self) -> Mask:
-        """The staged rows whose amounts stand at no other time."""
+    def _measured(self) -> Numbers:
+        """Each staged row's amounts, with its time of day unless that is as round as a timetable's."""
         [keys] = self._keys(self._new, [self._amounts or self._cells])
+        return at(keys, self._new.time % _DAY * (self._new.time % (5 * MINUTE) != 0))
+
+    @cached_property
+    def _one_offs(self) -> Mask:
+        """The staged rows whose amounts stand on no other day."""
+        keys = self._measured
         _, firsts = np.unique(at(keys, self._new.time), return_index=True)
         return np.isin(keys, once(keys[firsts]))
 

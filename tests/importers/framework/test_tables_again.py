@@ -132,3 +132,61 @@ def test_an_earlier_export_corrects_nothing_and_says_so(drop, library):
     drop("a.csv", bank(*SHOPS))
     assert "ends later: 1" in notes(drop("a.csv", bank(*SHOPS[:6], "2025-01-19,Shop 19,-1.00")))
     assert total(library) == -136
+
+
+@pytest.mark.parametrize(
+    "names", [("x_1737000000", "x_1737600000"), ("hours 1-19-25", "hours 1-21-25"), ("hours", "hours-2")]
+)
+def test_an_exports_stamp_or_number_leaves_its_name_the_same(drop, library, names):
+    drop(f"{names[0]}.csv", timesheet(*[8] * 7))
+    drop(f"{names[1]}.csv", timesheet(*[8] * 9))
+    assert sizes(library) == [9]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"2025-01-{day} 08:{day}:07,Bus,-2.80" for day in range(13, 25)],
+        [f"2025-01-{day},Lunch,-{5 + day % 4}" for day in range(13, 25)],
+    ],
+)
+def test_varied_minutes_or_amounts_show_one_table_under_two_names(drop, library, rows):
+    drop("a81.csv", bank(*rows[:10]))
+    drop("f02.csv", bank(*rows[2:]))
+    assert sizes(library) == [12]
+
+
+def test_two_pupils_with_one_timetable_stay_apart(drop, library):
+    for name in ("Ana", "Ben"):
+        drop(f"{name}.csv", "Start,Hours\n" + "".join(f"2025-01-13 {hour}:15,1\n" for hour in range(10, 16)))
+    assert sizes(library) == [6, 6]
+
+
+def test_a_row_that_was_posted_late_joins_its_statement(drop, library):
+    drop("8812.csv", bank(*SHOPS[:6]))
+    drop("9034.csv", bank(*SHOPS[2:], "2025-01-16,Hotel,-99.00"))
+    assert sizes(library) == [9]
+
+
+def test_a_table_that_differs_in_half_of_its_rows_corrects_nothing(drop, library):
+    drop("marks.csv", timesheet(71, 64, 80, 55))
+    drop("marks (1).csv", timesheet(71, 90, 80, 42))
+    assert sizes(library) == [4, 4]
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ("Date,Piano\n2025-01-13,7:30:00\n2025-01-14,8:00:00\n", ("duration", "clock")),
+        ("Date,Item\n2025-01-13,A\n2025-01-14,B\n,C\n,D\n", ("none", "above")),
+    ],
+)
+def test_another_answer_moves_the_rows_and_a_guess_does_not(drop, library, text, answers):
+    def times_after(**options):
+        drop("t.csv", text, **options)
+        return {record.id: record.time for record in library.records()}
+
+    first, second = (times_after(ask=lambda question, answer=answer: answer) for answer in answers)
+    assert first.keys() == second.keys()
+    assert first != second == times_after()
+    assert times_after(ask=lambda question: answers[0]) == first
