@@ -45,6 +45,8 @@ class Column(Struct, frozen=True):
     """The field that holds each row's own unit or currency, where rows differ."""
     additive: bool = True
     """False where a sum would mislead, as for a running balance."""
+    signed: bool = False
+    """The file says which way each amount went, and what went out has been put below 0."""
 
 
 class Source(Struct, frozen=True):

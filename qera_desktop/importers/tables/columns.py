@@ -38,13 +38,14 @@ class Field(Struct, eq=False):
     unit: str | None = None
     unit_field: str | None = None
     additive: bool = True
+    signed: bool = False
     counts_time: bool = False
     """A date that is written as one number."""
     read: Callable[[str], Any] | None = None
     """Gives None for a cell that it cannot read. Text needs no reader."""
 
     def to_column(self) -> Column:
-        return Column(self.name, self.type, self.unit, self.unit_field, self.additive)
+        return Column(self.name, self.type, self.unit, self.unit_field, self.additive, self.signed)
 
 
 def decide_type(field: Field) -> None:

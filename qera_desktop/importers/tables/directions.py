@@ -60,6 +60,8 @@ def sign_amounts(fields: Sequence[Field], job: Job, file: File) -> Callable[[dic
     names = [field.name for field in amounts if _below_zero(field) * 2 < min(sides.values())]
     if not names:
         return None
+    for field in amounts:
+        field.signed = field.name in names
     job.note(f"“{names[0]}” has no signs, so it counts as negative where “{column.name}” says that money went out.")
     asked: set[str] = set()
 
@@ -138,4 +140,4 @@ def _sign_unmarked(field: Field, job: Job) -> None:
         value: Number | None = read(cell)
         return -value if value and value > 0 and not _MARKED_AS_CREDIT.search(cell) else value
 
-    field.read = signed
+    field.read, field.signed = signed, True
