@@ -13,9 +13,9 @@ from rapidfuzz.distance import OSA
 from qera_desktop.library.likeness import phone_number, plain, same_number
 from qera_desktop.library.tallies.query import During, FieldIs, Filter, FromSource, Mentions, OnWeekday, SentBy
 from qera_desktop.pipeline import dates
-from qera_desktop.pipeline.cues import PLAIN
-from qera_desktop.pipeline.numbers import Number, convert, find_number_words, find_numbers, normal_unit
-from qera_desktop.pipeline.subjects import Subject, unit_of
+from qera_desktop.pipeline.cues import PLAIN, topics
+from qera_desktop.pipeline.numbers import Number, convert, find_number_words, find_numbers
+from qera_desktop.pipeline.subjects import Subject, unit_meant, unit_of
 from qera_desktop.pipeline.words import Span, says, stem, words
 
 Kind = Literal["date", "value", "person", "source", "number", "measure", "category"]
@@ -44,13 +44,20 @@ def find_mentions(text: str, subject: Subject, today: date) -> list[Mention]:
     kept: dict[Span, Mention] = {}
     for mention in sorted(found, key=lambda mention: (mention.start - mention.end, not mention.whole)):
         span = mention.start, mention.end
-        if (same := kept.get(span)) and same.readings and mention.readings and mention.whole:
+        same = kept.get(span)
+        if same and same.readings and mention.readings and (mention.whole or _misspells(text, mention)):
             kept[span] = Mention(*span, same.kind, same.readings + mention.readings, whole=same.whole)
         elif same and same.readings and mention.number:
             kept[span] = Mention(*span, same.kind, same.readings, number=mention.number, whole=same.whole)
         elif not any(start < mention.end and mention.start < end for start, end in kept):
             kept[span] = mention
     return [kept[span] for span in sorted(kept)]
+
+
+def _misspells(text: str, mention: Mention) -> bool:
+    """Whether the words are all of a value but for a slip, as "weekend" is of The Weeknd."""
+    said, reading = topics(text[mention.start : mention.end]), mention.readings[0]
+    return isinstance(reading, FieldIs) and any(len(topics(value)) == len(said) for value in reading.values)
 
 
 def _dates(text: str, subject: Subject, today: date) -> Iterator[Mention]:
@@ -108,13 +115,14 @@ def _columns(text: str, subject: Subject) -> Iterator[Mention]:
     named: list[tuple[Kind, Iterable[str]]] = [("measure", measures), ("category", subject.values)]
     for kind, names in named:
         for span, _, columns in _matches(text, names):
-            # "Paid with" is not named by "paid" alone, but "Distance (km)" is by "distance".
-            bare = (re.sub(r"\(.*", "", column) for column in columns)
+            # "Paid with" is not named by "paid" alone, but "Distance (km)" is by "distance", and "Avg HR" by "HR".
+            bare = (re.sub(r"(?i)^avg\b|\(.*", "", column) for column in columns)
             yield Mention(
                 *span, kind, columns=columns, whole=any(len(words(name)) <= _length(text, span) for name in bare)
             )
     for token in words(text):
-        unit = normal_unit(text[token.start : token.end]) if token.word not in PLAIN and len(token.word) > 1 else ""
+        said = text[token.start : token.end]
+        unit = unit_meant(said, subject) if token.word not in PLAIN and len(token.word) > 1 else ""
         same = [column.name for column in subject.measures if unit and unit_of(column) == unit]
         alike = [c.name for c in subject.measures if unit and unit_of(c) and convert(Decimal(1), unit, unit_of(c))]
         if columns := tuple(same or alike):

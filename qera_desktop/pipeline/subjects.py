@@ -52,7 +52,17 @@ def unit_of(column: Column) -> str:
     """The unit of a column's stored numbers, which a header such as "Minutes" may be alone in giving."""
     if column.type == "duration":
         return "s"
-    return column.unit or next(filter(None, map(normal_unit, column.name.split())), "")
+    # "HR" is a heart rate, and the "min" of a column that does not add up is a minimum.
+    ambiguous = ("hr",) if column.additive else ("hr", "min")
+    names = (word for word in column.name.split() if word.lower().rstrip(".") not in ambiguous)
+    return column.unit or next(filter(None, map(normal_unit, names)), "")
+
+
+def unit_meant(word: str, subject: Subject) -> str:
+    """The unit that a word of a request names. None is named by a word that a header uses in another sense."""
+    unit = normal_unit(word)
+    headed = [column for column in subject.measures if word.lower() in column.name.lower().split()]
+    return "" if headed and unit not in map(unit_of, headed) else unit
 
 
 def subjects(library: Library, scope: Scope) -> list[Subject]:

@@ -26,6 +26,7 @@ from qera_desktop.pipeline.subjects import Subject, unit_of
 from qera_desktop.pipeline.tally.cues import (
     ALSO_COUNTED,
     ARITHMETIC,
+    ARTICLE,
     COMPARISONS,
     GENERAL,
     OF_THIS_CONVERSATION,
@@ -86,6 +87,7 @@ _LEFT_OUT = re.compile(r"\b(?:leav|keep|tak)\w* .*\bout\b", re.IGNORECASE)
 _NEGATED_AFTER = re.compile(r" +(?:excluded|aside|left out|(?:don.?t|do not) count)", re.IGNORECASE)
 _ONLY = re.compile(r"\b(?:only|just|solo|nur)\b", re.IGNORECASE)
 _BEFORE_A_DATE = Cue("in during since until before after last this im en seit")
+_BEFORE_A_DAY = Cue("on at in over during for of")
 _VERBS = ("keep only", "leave out")
 _OPPOSITES: dict[Comparison, Comparison] = {">": "<=", "<=": ">", "<": ">=", ">=": "<"}
 _Choice = Option[Filter | Inexpressible | None]
@@ -194,6 +196,9 @@ def _filters(
     if mention.kind != "date" and _BEFORE_A_DATE.found_in(" ".join(before[-1:])):
         # June may be a person, but "in June" is a month.
         ranked.sort(key=lambda reading: not isinstance(reading, During))
+    elif mention.kind == "date" and before[1:] and before[1] in ARTICLE and not _BEFORE_A_DAY.found_in(before[0]):
+        # "On the weekend" gives days, but in "play the weekend" a value of that name is likelier.
+        ranked.sort(key=lambda reading: not isinstance(reading, FieldIs))
     readings = [(reading, strength - 3.0 * bool(rank)) for rank, reading in enumerate(ranked)]
     if mention.kind in ("person", "value") and Mentions((said,)) not in mention.readings:
         searched = SEARCHES_FOR.found_in(" ".join(before))
@@ -279,9 +284,13 @@ def _comparisons(text: str, mention: Mention, mentions: Sequence[Mention], subje
     yield Option(
         " something that is not recorded", Inexpressible(f'No column can be compared with "{said}".'), strength - 4
     )
+    # A number belongs to the column right after it, as in "8000 steps", or else to one just before it.
+    leading = (m for m in mentions if m.kind == "measure" and m.start <= mention.end + 1)
+    owners = [m for m in leading if len(words(text[m.end : mention.start])) <= 2]
     for column in subject.measures[:40]:
         distance = min((abs(m.start - mention.start) for m in mentions if column.name in m.columns), default=None)
         fit = (0 if distance is None else 3 if distance < 20 else 1) + 3 * bool(unit and unit_of(column))
+        fit += 2 * any(column.name in owner.columns for owner in owners[-1:])
         # Of a distance, "10k" is 10 km.
         in_km = said[-1] in "kK" and dimension_of(column) == "length"
         for rank, reading in enumerate(number.readings[-1:] if in_km else number.readings):

@@ -75,6 +75,8 @@ def _other_readings(
             yield Option(" rows", Query("count"), 4)
         return
     if word in _PEOPLE and not noun:
+        if subject.people:
+            yield Option(" different senders", Query("distinct", distinct=Key("sender")), 4)
         for name in filter(PERSON_COLUMN.found_in, subject.values):
             yield Option(f" different {name} values", Query("distinct", distinct=Key("field", name)), 4)
     # In a log with a quantity on each row, "how many mugs" are not the rows about mugs.

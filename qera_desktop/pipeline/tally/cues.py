@@ -30,8 +30,8 @@ GENERAL = Cue(
     finished complete completed manage managed do send sends sent write writes wrote written writing posted type typed
     talk talks talked bring brought eat eats rack racked clock clocked file data sheet spreadsheet table period
     occasion occasions distance duration length value whole entire currently actually really roughly just know want
-    gastado gaste gasto pagado pague escribio escrito envio enviado trabaje trabajado ausgegeben bezahlt gearbeitet
-    geschrieben geschickt gemacht depense paye
+    gastado gaste gasto gastamos pagado pague pagamos escribio escrito envio enviado trabaje trabajado ausgegeben
+    bezahlt gearbeitet geschrieben geschickt gemacht depense paye
     appear appears appeared occur occurs occurred"""
 )
 """Words that seldom narrow a count."""
@@ -70,7 +70,9 @@ COMPARISONS: dict[Comparison, Cue] = {
         """under below less_than fewer_than shorter_than lower_than smaller_than cheaper_than menos_de unter
         weniger_als kürzer_als moins_de"""
     ),
-    ">=": Cue("at_least no_less_than minimum between from al_menos entre mindestens zwischen au_moins"),
+    ">=": Cue(
+        "at_least no_less_than minimum between from hit reach reached al_menos entre mindestens zwischen au_moins"
+    ),
     "<=": Cue("at_most no_more_than up_to maximum within como_máximo hasta höchstens bis au_plus"),
     "=": Cue("exactly exactamente genau exactement"),
 }

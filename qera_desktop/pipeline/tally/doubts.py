@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from qera_desktop.library import Library
 from qera_desktop.library.tallies import run_query
 from qera_desktop.library.tallies.persons import every_filter
-from qera_desktop.library.tallies.query import Compares, Query
+from qera_desktop.library.tallies.query import Compares, FieldIs, Query
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.cues import Cue, topics
 from qera_desktop.pipeline.mentions import Mention
 from qera_desktop.pipeline.numbers import normal_unit
 from qera_desktop.pipeline.subjects import Subject
-from qera_desktop.pipeline.tally.cues import DIMENSIONS, GENERAL
+from qera_desktop.pipeline.tally.cues import COMPARISONS, DIMENSIONS, GENERAL
 from qera_desktop.pipeline.tally.slots import dimension_of
 from qera_desktop.pipeline.tally.synonyms import column_synonyms
-from qera_desktop.pipeline.tally.terms import is_a_placing, keys_asked, telling_words
+from qera_desktop.pipeline.tally.terms import is_a_placing, keys_asked, measures_named, telling_words
 from qera_desktop.pipeline.words import blanked_spans, find_phrase, folded, says
 
 _ABSENCE = Cue(
@@ -32,7 +32,11 @@ _BOUND = re.compile(
 _CLOSE_ENOUGH = 2.0
 
 
-def leaves_something_out(calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, query: Query) -> bool:
+def leaves_something_out(
+    calls: Calls, text: str, mentions: Sequence[Mention], subject: Subject, queries: Sequence[Query]
+) -> bool:
+    """The queries are those of one request, and share their conditions."""
+    query = queries[0]
     used = (find_phrase(said, text) for filter in every_filter(query) for said in filter.words.split(", "))
     rest = blanked_spans(text, filter(None, used))
     # A day is a unit of time too, but "per day" names no column.
@@ -42,8 +46,18 @@ def leaves_something_out(calls: Calls, text: str, mentions: Sequence[Mention], s
         or (not query.rank and any(is_a_placing(text, mention) for mention in unused))
         or (bool(_BOUND.search(rest)) and not query.minus and not query.rank)
         or _ignores_a_denial(rest, query)
-        or _counts_rows_for_a_measure(unused, query)
-        or _is_another_measure(calls, rest, unused, subject, query)
+        or _ignores_a_measure(text, unused, queries)
+        or any(_is_another_measure(calls, rest, unused, subject, one) for one in queries)
+    )
+
+
+def rests_on_a_guess(text: str, mentions: Sequence[Mention], query: Query) -> bool:
+    """A value that the user did not name, or an equality that they did not state. If no row meets it, it was wrong."""
+    named = {getattr(reading, "column", None) for mention in mentions for reading in mention.readings}
+    return any(
+        (isinstance(filter, FieldIs) and filter.column not in named and says(text, filter.words))
+        or (isinstance(filter, Compares) and filter.comparison == "=" and not COMPARISONS["="].found_in(text))
+        for filter in query.filters
     )
 
 
@@ -57,10 +71,11 @@ def _counts_periods(query: Query) -> bool:
     return query.distinct is not None and query.distinct.by in ("day", "month", "year")
 
 
-def _counts_rows_for_a_measure(unused: Sequence[Mention], query: Query) -> bool:
-    compared = {filter.column for filter in every_filter(query) if isinstance(filter, Compares)}
-    named = any(m.kind == "measure" and m.whole and compared.isdisjoint(m.columns) for m in unused)
-    return named and query.operation == "count"
+def _ignores_a_measure(text: str, unused: Sequence[Mention], queries: Sequence[Query]) -> bool:
+    used = {filter.column for filter in every_filter(queries[0]) if isinstance(filter, Compares)}
+    used |= {query.column for query in queries if query.column}
+    ignored = any(used.isdisjoint(mention.columns) for mention in measures_named(text, unused))
+    return ignored and all(query.column or query.operation == "count" for query in queries)
 
 
 def _is_another_measure(calls: Calls, rest: str, unused: Sequence[Mention], subject: Subject, query: Query) -> bool:

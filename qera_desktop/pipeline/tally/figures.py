@@ -12,8 +12,8 @@ from qera_desktop.library.tallies.query import Compares, During, Query, Tally, W
 from qera_desktop.library.tallies.wording import counted, listed, rounded
 from qera_desktop.pipeline.cues import PLAIN, Cue
 from qera_desktop.pipeline.mentions import Mention
-from qera_desktop.pipeline.numbers import convert, find_numbers, normal_unit
-from qera_desktop.pipeline.subjects import Subject, unit_of
+from qera_desktop.pipeline.numbers import convert, find_numbers
+from qera_desktop.pipeline.subjects import Subject, unit_meant, unit_of
 from qera_desktop.pipeline.tally.terms import is_a_placing
 from qera_desktop.pipeline.words import words
 from qera_desktop.records import Record
@@ -58,7 +58,7 @@ def in_asked_unit(tally: Tally, text: str, subject: Subject) -> Tally:
             if (at == 0 or tokens[at - 1].word not in _BEFORE_A_PERIOD)
             and token.word not in PLAIN
             and not any(bound.start <= token.start < bound.end for bound in bounds)
-            and (unit := normal_unit(token.word))
+            and (unit := unit_meant(token.word, subject))
         ),
         "",
     )

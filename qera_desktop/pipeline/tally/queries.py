@@ -20,6 +20,7 @@ from qera_desktop.pipeline.tally.conditions import Inexpressible, choose_conditi
 from qera_desktop.pipeline.tally.counted import choose_counted
 from qera_desktop.pipeline.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, GENERAL, KEYS, LEAST, PER_PERIOD
 from qera_desktop.pipeline.tally.myself import with_myself
+from qera_desktop.pipeline.tally.operations import figures_of_columns, is_an_average
 from qera_desktop.pipeline.tally.terms import keys_asked, telling_words
 from qera_desktop.pipeline.words import one_line
 
@@ -92,6 +93,12 @@ class Planner:
         named = [mention for mention in self._find(background) if mention.readings]
         aside = choose_conditions(self._calls, background, named, self._subject, only_mentions=True)
         standing += [f for f in not_restated(aside, [*own, *standing]) if self._still_applies(background, f, True)]
+        if figures := figures_of_columns(self._calls, self._text, self.mentions, intents, own):
+            filters = merged([*own, *standing], self._text)
+            group = self._each(filters)
+            return [Planned(Query(operation, column, filters, group=group)) for operation, column in figures]
+        if len(intents) == 1 and is_an_average(self._calls, self._text, self.mentions, intents[0]):
+            intents = ["mean"]
         return [self._planned(intent, own, standing) for intent in intents]
 
     def _of_rule(self, rule: str) -> list[Filter]:
@@ -172,7 +179,9 @@ class Planner:
     def _may_rank(self) -> bool:
         """In "who worked the most hours?" the highest single row is only one reading."""
         kind = KEYS["sender"].found_in(self._text) or any(m.kind == "category" and m.whole for m in self.mentions)
-        return bool(kind and self._subject.measures and _MOST_IN_ALL.search(self._text))
+        return bool(
+            self._subject.measures and (kind or slots.IN_ALL.search(self._text)) and _MOST_IN_ALL.search(self._text)
+        )
 
     def _rank(self, filters: tuple[Filter, ...]) -> Query:
         key = slots.choose_key(self._calls, self._text, self.mentions, self._subject, bool(self._subject.measures))

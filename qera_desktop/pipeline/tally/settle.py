@@ -15,13 +15,12 @@ from qera_desktop.library.tallies.wording import describe_query
 from qera_desktop.pipeline.ask.intent import Intent
 from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.mentions import Mention
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Removal, Requirement
 from qera_desktop.pipeline.subjects import Subject
 from qera_desktop.pipeline.tally.conditions import Inexpressible, NeedsJudgement
 from qera_desktop.pipeline.tally.cues import MESSAGES
-from qera_desktop.pipeline.tally.doubts import leaves_something_out, may_bound_totals
+from qera_desktop.pipeline.tally.doubts import leaves_something_out, may_bound_totals, rests_on_a_guess
 from qera_desktop.pipeline.tally.figures import (
     in_asked_unit,
     mean_of_groups,
@@ -97,10 +96,16 @@ class Tallier:
             carried = before[:2] if before and before[2] == subject else None
             planner = Planner(self._calls, text, subject, today)
             planned = planner.plan(intents, rules, carried, background)
-            tallies = tuple(
-                self._run(text, planner.mentions, one, subject, carried if again else None, len(planned) == 1)
-                for one in planned
+            changed = carried if again else None
+            tallies, described = zip(*(self._run(text, one, subject, changed) for one in planned), strict=True)
+            queries = [one.query for one in planned]
+            doubtful = (
+                leaves_something_out(self._calls, text, planner.mentions, subject, queries)
+                or any(may_bound_totals(self._library, subject, query) for query in queries)
+                or (not tallies[0].rows and rests_on_a_guess(text, planner.mentions, queries[0]))
             )
+            changed = None if names_a_direction(text) else changed
+            verify(self._calls, text, queries[0], "; ".join(described), changed, subject.is_table, doubtful)
         except NeedsJudgement:
             operation = _FROM_ITEMS.get(intents[0])
             return Settled(items=(operation, " ".join([*rules, background, text]).strip()) if operation else None)
@@ -111,17 +116,17 @@ class Tallier:
                 dropped=Removal(text, str(reason)), readable=not (subject.is_table or MESSAGES.found_in(text))
             )
         self._before = text, planned[-1].query, subject
+        others = [other for other in self._subjects if other is not subject]
+        tallies = tuple(
+            with_sources_left_out(with_sources_without_me(with_runners_up(t, text, planner.mentions), subject), others)
+            for t in tallies
+        )
         return Settled(tallies, singled_out(self._library, tallies[0]) if len(tallies) == 1 else ())
 
     def _run(
-        self,
-        text: str,
-        mentions: Sequence[Mention],
-        planned: Planned,
-        subject: Subject,
-        before: tuple[str, Query] | None,
-        alone: bool,
-    ) -> Tally:
+        self, text: str, planned: Planned, subject: Subject, before: tuple[str, Query] | None
+    ) -> tuple[Tally, str]:
+        """The tally, and what it computes in words."""
         query = planned.query
         used = {query.column, *(filter.column for filter in query.filters if isinstance(filter, Compares))}
         for column in subject.measures:
@@ -136,14 +141,7 @@ class Tallier:
         tally = run_query(self._library, subject.scope, query)
         tally = mean_of_groups(tally, query) if planned.averaged else in_asked_unit(tally, text, subject)
         what = describe_query(query, "row" if subject.is_table else "message", subject.sources)
-        what = tally.description if planned.averaged or query.minus else what
-        if alone:
-            doubtful = leaves_something_out(self._calls, text, mentions, subject, planned.query)
-            doubtful = doubtful or may_bound_totals(self._library, subject, planned.query)
-            before = None if names_a_direction(text) else before
-            verify(self._calls, text, planned.query, what, before, subject.is_table, doubtful)
-        tally = with_sources_without_me(with_runners_up(tally, text, mentions), subject)
-        return with_sources_left_out(tally, [other for other in self._subjects if other is not subject])
+        return tally, tally.description if planned.averaged or query.minus else what
 
     def _below_zero(self, column: Column, subject: Subject, filters: tuple[Filter, ...] = ()) -> Decimal:
         """In percent of the rows."""

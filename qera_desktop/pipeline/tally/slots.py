@@ -1,5 +1,6 @@
 """The choices that shape a query: its subject, what it measures, how it is grouped and which end wins."""
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
@@ -12,12 +13,23 @@ from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.mentions import Mention, find_mentions
 from qera_desktop.pipeline.numbers import convert
 from qera_desktop.pipeline.subjects import Subject, unit_of
-from qera_desktop.pipeline.tally.cues import DIMENSIONS, HOW_OFTEN, KEYS, LEAST, MESSAGES, MONEY_COLUMN, PERSON_COLUMN
+from qera_desktop.pipeline.tally.cues import (
+    DIMENSIONS,
+    GENERAL,
+    HOW_OFTEN,
+    KEYS,
+    LEAST,
+    MESSAGES,
+    MONEY_COLUMN,
+    PERSON_COLUMN,
+)
 from qera_desktop.pipeline.tally.synonyms import column_synonyms
 from qera_desktop.pipeline.tally.terms import names_a_key, telling_words
 from qera_desktop.pipeline.words import blanked_spans, one_line
 from qera_desktop.records import Column
 
+IN_ALL = re.compile(r"^\W*(?:what|where) (?:do|does|did|have|has)\b.*\b(?:most|least)\b(?! expensive)", re.IGNORECASE)
+"""Asks for a kind of row, as in "what do we spend the most on?", where "what is the most" asks for a number."""
 _EXAMPLES = """
 Request: How far did the van go in May?
 Measured by: miles
@@ -102,9 +114,9 @@ def choose_measure(
         for column in subject.measures
     ]
     if or_rows:
-        options.append(
-            Option(" number of rows\n", None, 2 * bool(HOW_OFTEN.found_in(text)) + (0 if cued or so_far else 2))
-        )
+        # "Walk" speaks of Steps, where a general word such as "read" may as well count the rows as add up Pages.
+        measured = cued or so_far or (any(hint > 1 for hint in meant.values()) and not GENERAL.found_in(text))
+        options.append(Option(" number of rows\n", None, 2 * bool(HOW_OFTEN.found_in(text)) + (0 if measured else 2)))
     return _ask(calls, "Measured by", text, options)
 
 
@@ -136,7 +148,7 @@ def choose_key(calls: Calls, text: str, mentions: Sequence[Mention], subject: Su
         if (by != "sender" or subject.people) and (by != "source" or len(subject.sources) > 1):
             longest = max(map(len, cue.found_in(outside_dates)), default=0)
             rivals = 3 * ((by == "sender" and kinds.count("person") > 1) + (by == "month" and kinds.count("date") > 1))
-            options.append(Option(f" {by}\n", Key(by), (5 + 3 * (longest > 8) if longest else -1) + rivals))
+            options.append(Option(f" {by}\n", Key(by), (5 + 3 * (longest > 8) if longest else -3) + rivals))
     for column in subject.values:
         named = max((6 if m.whole else 3 for m in mentions if column in m.columns), default=0)
         values = sum(getattr(reading, "column", None) == column for m in mentions for reading in m.readings)
@@ -145,7 +157,7 @@ def choose_key(calls: Calls, text: str, mentions: Sequence[Mention], subject: Su
         )
         options.append(Option(f" {_spoken(column)}\n", Key("field", column), hint))
     if or_row:
-        options.append(Option(" single row\n", None, -3 if who else -1))
+        options.append(Option(" single row\n", None, -3 if who or IN_ALL.search(text) else -1))
     return _ask(calls, "Grouped by", text, options)
 
 

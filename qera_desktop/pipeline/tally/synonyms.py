@@ -3,14 +3,17 @@
 The candidates are scored and never listed in the prompt: a small model would pick the first, whatever the word.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+
+from rapidfuzz.distance import OSA
 
 from qera_desktop.engine.model import Prompt
 from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.subjects import Subject
-from qera_desktop.pipeline.words import one_line
+from qera_desktop.pipeline.words import folded, one_line
 
 _SYNONYMS = """
 lorries = van
@@ -31,8 +34,11 @@ skated -> skate
 """
 _NO_VALUE = ("entry", "item", "time", "amount", "record", "do", "use")
 _AFFIRMATIVE = ("yes", "y", "true", "x", "ja", "sí", "si", "oui")
+_UNHEARD = re.compile(r"\B[aeiouy]\B|(.)(?=\1)")
+"""Inner vowels and doubled letters, in which the spellings of one name differ."""
 _FAINTEST = -10.0
 _UNRELATED = -2.0
+_POSSIBLE = 0.5
 _CLEAR = 2.0
 _CERTAIN = 9.0
 _VALUES_SCORED = 1_000
@@ -49,7 +55,9 @@ def affirmatives(column: str, subject: Subject) -> tuple[str, ...]:
     return tuple(value for value in values if value.casefold() in _AFFIRMATIVE) if len(values) <= 2 else ()
 
 
-def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[str, tuple[str, ...], float]]:
+def closest_values(
+    calls: Calls, term: str, base: str, subject: Subject
+) -> Iterator[tuple[str, tuple[str, ...], float]]:
     """The values that the model takes a term to mean, each with its lead over meaning no value at all.
 
     The likeliest come first, alone and then together: "food" may be both Groceries and Restaurants.
@@ -59,11 +67,12 @@ def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[
     if not values:
         return
     # An inflected verb is close to every other verb, so its base form is tried first.
-    base = _base_form(calls, term)
     ranked = [(value, _CERTAIN) for value in values if topics(base) and topics(value[1]) == topics(base)]
     if not ranked and base and term.lower().endswith(("ed", "ing")) and base != term.lower():
         ranked = [pair for pair in _ranked(calls, base, values, subject) if pair[1] >= _CLEAR]
-    ranked += [pair for pair in _ranked(calls, term, values, subject) if pair[0] not in dict(ranked)]
+    spelled = [(value, lead) for value in values if (lead := _lead_by_spelling(term, value[1]))]
+    for pair in sorted([*spelled, *_ranked(calls, term, values, subject)], key=lambda pair: -pair[1]):
+        ranked += [pair] * (pair[0] not in dict(ranked))
     # The best of a bad lot would be the model's sure choice, were it offered.
     if not (ranked := [pair for pair in ranked if pair[1] > _UNRELATED]):
         return
@@ -73,6 +82,16 @@ def closest_values(calls: Calls, term: str, subject: Subject) -> Iterator[tuple[
     together = [(value, lead) for (other, value), lead in ranked[:_VALUES_OFFERED] if other == column]
     for size in range(2, len(together) + 1):
         yield column, tuple(value for value, _ in together[:size]), together[size - 1][1]
+
+
+def _lead_by_spelling(term: str, value: str) -> float:
+    """For a value, or a word of it, within an edit or two. Aysha is surely Aisha, but Maria is seldom Marta."""
+    said, name = folded(term), folded(value)
+    allowed = (len(said) > 3) + (len(said) > 5)
+    near = [one for one in (name, *name.split()) if one[:1] == said[:1] and OSA.distance(one, said) <= allowed]
+    if len(said) > 4 and any(_UNHEARD.sub("", one) == _UNHEARD.sub("", said) for one in near):
+        return _CERTAIN
+    return _POSSIBLE if near else 0.0
 
 
 def column_synonyms(calls: Calls, words: Sequence[str], columns: Sequence[str]) -> dict[str, float]:
@@ -105,7 +124,7 @@ def _meaning_of(value: _Value, subject: Subject) -> str:
     return text if not yes else column if text in yes else f"not {column}"
 
 
-def _base_form(calls: Calls, term: str) -> str:
+def base_form(calls: Calls, term: str) -> str:
     prompt = after_examples("tally.base", "Give the English base form of each word.", _BASE_FORMS, f"{term} ->")
     return calls.write(prompt, 12, 'start: / [a-zA-Z -]{1,24}/ "\\n"').text.strip().lower()
 

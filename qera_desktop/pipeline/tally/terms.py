@@ -30,9 +30,9 @@ from qera_desktop.pipeline.tally.cues import (
     PLAIN_ABROAD,
     WORD_SEARCH,
 )
-from qera_desktop.pipeline.tally.synonyms import closest_values
+from qera_desktop.pipeline.tally.synonyms import base_form, closest_values
 from qera_desktop.pipeline.values import quotations
-from qera_desktop.pipeline.words import Span, languages_of, one_line, says, words
+from qera_desktop.pipeline.words import Span, folded, languages_of, one_line, says, words
 
 Meaning = Filter | Literal["nothing", "not recorded", "judgement"]
 
@@ -144,6 +144,12 @@ def telling_words(text: str, mentions: Sequence[Mention]) -> list[str]:
     return [token.word for token in free if token.word.isalpha() and not _is_idle(token.word)]
 
 
+def measures_named(text: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """Beyond doubt: "total" may be the column Total, but may as well ask for one."""
+    whole = (mention for mention in mentions if mention.kind == "measure" and mention.whole)
+    return [mention for mention in whole if text[mention.start : mention.end].lower() not in ARITHMETIC]
+
+
 def columns_given(mentions: Sequence[Mention]) -> list[str]:
     """Those for which the request gives a value in the data's own words."""
     return [reading.column for m in mentions if m.whole for reading in m.readings if isinstance(reading, FieldIs)]
@@ -162,13 +168,16 @@ def choose_meaning(calls: Calls, text: str, span: Span, subject: Subject, mentio
     searched = span in quotations(text) or (not general and bool(WORD_SEARCH.found_in(text)))
     if general and not subject.is_table and span not in quotations(text) and not WORD_SEARCH.found_in(text):
         return "nothing"
+    base = base_form(calls, term)
+    if not (general or searched) and _is_general_in_english(base, term, text, subject):
+        general, narrows = True, False
     options: list[Option[Meaning]] = [
         Option(" no rows in particular", "nothing", 10 if general else 0 if narrows else 4),
         Option(" something that is not recorded", "not recorded", 4 if narrows else 0),
         Option(" text with those very words", Mentions((term,)), 8 if searched else -4),
         Option(" whatever a reader judges to fit", "judgement", -4),
     ]
-    for rank, (column, values, margin) in enumerate(closest_values(calls, term, subject)):
+    for rank, (column, values, margin) in enumerate(closest_values(calls, term, base, subject)):
         # Names and titles seldom have synonyms, and among many values one is likely to come close by chance.
         needed = (
             (1.5 if narrows else 2.0)
@@ -182,6 +191,16 @@ def choose_meaning(calls: Calls, text: str, span: Span, subject: Subject, mentio
     case = f'Request: {one_line(text)}\nColumns: {", ".join(columns)}\n"{term}" picks out:'
     instruction = "Say which rows a word of each request picks out."
     return calls.choose_in_two(after_examples("tally.meaning", instruction, _MEANINGS, case), [" rows where"], options)
+
+
+def _is_general_in_english(base: str, term: str, text: str, subject: Subject) -> bool:
+    """By its base form, "slept" names the column Sleep, and "messaggi" are just messages."""
+    if not topics(base) or says(term, base):
+        return False
+    foreign = "en" not in languages_of(text) and not folded(term).startswith(base)
+    return any(topics(base) <= topics(column.name) for column in subject.measures) or (
+        foreign and (base in GENERAL or base in MESSAGES)
+    )
 
 
 def _stands_like_a_condition(text: str, span: Span, mentions: Sequence[Mention]) -> bool:
