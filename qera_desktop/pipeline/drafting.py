@@ -11,7 +11,7 @@ from qera_desktop.pipeline.filter import Plan, Said, filter_plan
 from qera_desktop.pipeline.findings import find, with_corrections
 from qera_desktop.pipeline.measure import is_measurable
 from qera_desktop.pipeline.request import parts
-from qera_desktop.pipeline.results import Drafting, Removal, Updated
+from qera_desktop.pipeline.results import Drafting, Updated
 from qera_desktop.pipeline.state import Run
 from qera_desktop.pipeline.statement import state
 from qera_desktop.pipeline.tally.settle import Settled, Tallier
@@ -65,7 +65,7 @@ def gather(run: Run) -> None:
     open_needs = tuple(map(run.in_full, run.open_needs))
     run.choice.choose(replace(run.plan, needs=open_needs), lambda: run.on_event(Updated(outcome.so_far(run))))
     for id, reason in run.choice.nothing_to_read.items():
-        run.settled[id] = Settled(dropped=Removal("", reason))
+        run.settled[id] = Settled(nothing_to_read=reason)
     found = run.choice.found_in_everything()
     # A single fact is looked for again, among all that was found and with the draft in view.
     for need in (need for need in open_needs if need.id in found and need.is_itemised):

@@ -45,7 +45,8 @@ def _by_code(requirement: Requirement, reply: str, settled: Settled) -> Verdict 
         return "not_checked", "Code did the arithmetic. Whether the model picked the right items is for you to judge."
     if settled.tallies:
         return "met", "Computed by code."
-    return ("not_met", settled.dropped.reason) if settled.dropped and settled.is_final else None
+    reason = settled.dropped.reason if settled.dropped else settled.nothing_to_read
+    return ("not_met", reason) if reason and settled.is_final else None
 
 
 def _by_evidence(requirement: Requirement, reply: str, findings: Sequence[Findings], written: Written) -> Verdict:

@@ -36,7 +36,7 @@ def result(run: Run) -> Answer:
         evidence=evidence_for(answer, findings, run.reading.material, run.numbering) if run.reading.is_read else (),
         rejected_findings=tuple(removal for found in findings.values() for removal in found.rejected),
         tallies=run.tallies,
-        dropped_tallies=tuple(one.dropped for one in run.settled.values() if one.dropped and one.dropped.what),
+        dropped_tallies=tuple(one.dropped for one in run.settled.values() if one.dropped),
         repairs=tuple(replace(one, before=numbered(one.before), after=numbered(one.after)) for one in run.repairs),
         coverage=run.choice.coverage,
         stages=run.calls.stages,

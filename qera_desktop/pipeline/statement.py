@@ -33,9 +33,8 @@ def state(
     format = next((rule.format for rule in rules if rule.format), None)
     marker = {"bullets": "- ", "numbered": "1. "}.get(format or "", "")
     refusals = dict.fromkeys(
-        "This cannot be counted exactly. " * bool(one.dropped.what) + as_markdown(one.dropped.reason)
+        as_markdown(f"This cannot be counted exactly. {one.dropped.reason}" if one.dropped else one.nothing_to_read)
         for one in settled
-        if one.dropped
     )
     figures = "; ".join(f"**{as_markdown(_headline(tally))}**" for tally in tallies)
     if tallies and _wants_wording(calls, question, rules):

@@ -18,6 +18,7 @@ FILES = {
 2025-03-14,Groceries,50,Marta
 2025-04-15,Fuel,60,Aisha
 """,
+    "takings.csv": "Date,Type,Amount\n2025-03-13,Expense,12.50\n" + "2025-03-14,Income,200\n" * 4,
     "music.csv": """Date,Artist
 2025-03-13,The Weeknd
 2025-03-14,The Weeknd
@@ -121,3 +122,7 @@ def test_several_figures_are_confirmed_together(about):
 
     assert values(ask("Count and total cost in March")) == [2, 90]
     assert not ask("Count and total cost of the last 2 purchases").tallies
+
+
+def test_spending_is_what_the_file_calls_an_expense_however_few_rows_are(about):
+    assert values(about("takings.csv", "the total", {"tally.direction": None})("How much did I spend?")) == [-12.5]

@@ -49,11 +49,13 @@ class Settled(Struct, frozen=True):
     """The tally was dropped, but a message may still say what was asked."""
     items: tuple[str, str] | None = None
     """The operation and the question of a figure that is still to be made from items in the text."""
+    nothing_to_read: str = ""
+    """Why no record can meet the requirement, as when there is none of its dates."""
 
     @property
     def is_final(self) -> bool:
         """Otherwise the requirement is left to the Answer stage."""
-        return bool(self.tallies or (self.dropped and not self.readable))
+        return bool(self.tallies or self.nothing_to_read or (self.dropped and not self.readable))
 
 
 def _with_todays_persons(query: Query, then: People, subject: Subject) -> Query:
@@ -130,8 +132,7 @@ class Tallier:
         query = planned.query
         used = {query.column, *(filter.column for filter in query.filters if isinstance(filter, Compares))}
         for column in subject.measures:
-            # A few numbers below 0 are refunds, which a total is right to net off.
-            if column.name in used and dimension_of(column) == "money" and self._below_zero(column, subject) >= 30:
+            if column.name in used and self._moves_both_ways(column, subject):
                 others = tuple(filter for filter in query.filters if not isinstance(filter, Compares))
                 said = f"{before[0]} {text}" if before and not names_a_direction(text) else text
                 query = with_direction(self._calls, said, query, column.name, self._below_zero(column, subject, others))
@@ -142,6 +143,10 @@ class Tallier:
         tally = mean_of_groups(tally, query) if planned.averaged else in_asked_unit(tally, text, subject)
         what = describe_query(query, "row" if subject.is_table else "message", subject.sources)
         return tally, tally.description if planned.averaged or query.minus else what
+
+    def _moves_both_ways(self, column: Column, subject: Subject) -> bool:
+        # Otherwise a few numbers below 0 are refunds, which a total is right to net off.
+        return column.signed or (dimension_of(column) == "money" and self._below_zero(column, subject) >= 30)
 
     def _below_zero(self, column: Column, subject: Subject, filters: tuple[Filter, ...] = ()) -> Decimal:
         """In percent of the rows."""
