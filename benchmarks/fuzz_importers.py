@@ -2,8 +2,8 @@
 
     python benchmarks/fuzz_importers.py FORMAT WORK [--seconds 180] [--seeds FOLDER...]
 
-Readers run without a database. With `--import`, what the fuzzer has kept in WORK goes through a real import instead.
-An input is a file's path, a line end, and its content.
+Readers run without a database. With `--import`, what the fuzzer has kept in WORK goes through a real import instead,
+twice, and the second may add nothing. An input is a file's path, a line end, and its content.
 """
 
 import io
@@ -125,7 +125,10 @@ class Importing:
             report = import_paths(library, Path(home, "in").iterdir())
             assert len(list(library.records())) == sum(imported.added for imported in report.imported)
             assert report.imported or report.failed
-            assert not (bugs := [failure for failure in report.failed if "fault in QERA" in failure.reason]), bugs
+            again = import_paths(library, Path(home, "in").iterdir())
+            assert not any(imported.added for imported in again.imported)
+            failed = report.failed + again.failed
+            assert not (bugs := [failure for failure in failed if "fault in QERA" in failure.reason]), bugs
         return "import"
 
 

@@ -37,7 +37,10 @@ def explain_read_error(error: Exception) -> str:
 
 def open_zip(holder: Callable[[], AbstractContextManager[IO[bytes]]], start: int, size: int) -> zipfile.ZipFile:
     """The zip that takes up `size` bytes of a file. None of its entries can give more than its header declares."""
-    archive = zipfile.ZipFile(_Stretch(holder, start, size))
+    try:
+        archive = zipfile.ZipFile(_Stretch(holder, start, size))
+    except UnicodeDecodeError as error:
+        raise zipfile.BadZipFile from error
     entries = sorted(archive.infolist(), key=attrgetter("header_offset"))
     if any(entry.flag_bits & _ENCRYPTED for entry in entries):
         raise QeraError("The zip is encrypted. Unpack it with its password, and import the folder.")

@@ -71,8 +71,8 @@ def _records(file: File, job: Job) -> Iterator[NewRecord]:
             db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
             messages = _Messages(db, file)
             yield from each(job, ((row["rowid"], row) for row in messages.rows()), messages.record, "row")
-    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-        # SQLite's own message can quote the damaged bytes.
+    except (sqlite3.DatabaseError, UnicodeDecodeError, MemoryError) as error:
+        # SQLite's own message can quote the damaged bytes, and it asks for as much memory as a damaged length says.
         raise QeraError("The database is cut off or damaged. Quit Messages, and copy it again.") from error
 
 

@@ -18,7 +18,7 @@ def even_rows(rows: Rows, layout: Layout, job: Job | None = None) -> Iterator[Ro
     left_out = 0
     for row in islice(rows(), layout.start, None) if width else ():
         cells = row[1]
-        if len(cells) != width or cells[0][:1] in " -=:`~" or (header and cells[0] == header[0]):
+        if len(cells) != width or cells[0][:1].strip() in "-=:`~" or (header and cells[0] == header[0]):
             if is_blank(cells):
                 continue
             if header and [cell.strip() for cell in cells[:width]] == header[:width]:

@@ -122,6 +122,7 @@ FOUND_BY_FUZZING = {
     "half.json": '{"id": "\\ud83d", "messages": [{"type": "message", "date": "2025-01-13", "from": "\\ud83d"}]}',
     "first moment.json": '[{"ts": "0001-01-01T00:00:00+01:00", "ms_played": 1}]',
     "aeons.xlsx": workbook({"a": [["Time"], [("duration", 10**10)], [("date", -(10**10))]]}),
+    "wide space.csv": "Steps\n\u2002\n",
     "not a number.xlsx": workbook({"a": [["Cost"], [float("nan")], [float("inf")]]}),
 }
 
@@ -129,6 +130,16 @@ FOUND_BY_FUZZING = {
 @pytest.mark.parametrize("name", FOUND_BY_FUZZING)
 def test_rare_values_give_records_or_a_clear_error(name):
     outcome({name: FOUND_BY_FUZZING[name]})
+
+
+def test_a_length_that_damage_has_made_huge_is_not_blamed_on_the_memory():
+    assert "damaged" in outcome({"chat.db": (HERE / "fuzzed" / "endless_cell.db").read_bytes()}).failed[0].reason
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_row_of_unusual_spaces_is_empty(space):
+    rows = f"Date,Steps\n2025-01-13,4\n{space},{space}\n2025-01-14,5\n"
+    assert outcome({"steps.csv": rows}).imported[0].added == 2
 
 
 @pytest.mark.parametrize(
