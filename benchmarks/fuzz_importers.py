@@ -23,7 +23,8 @@ from typing import Any
 import atheris
 import fuzzing
 
-with atheris.instrument_imports(include=["qera_desktop.importers"]):
+# An instrumented comparison of NumPy arrays leaks memory.
+with atheris.instrument_imports(include=["qera_desktop.importers"], exclude=["qera_desktop.importers.xml_streams"]):
     from qera_desktop.errors import QeraError
     from qera_desktop.importers import import_paths, registry
     from qera_desktop.importers.files import File, Folder, Meter
