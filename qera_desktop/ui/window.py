@@ -340,7 +340,7 @@ class Window(DropWindow):
     def _show_state(self) -> None:
         chat, pending = self.chat, None
         if chat.pending:
-            state = "Answering…" if chat.running else "Not answered"
+            state = "Answering…" if chat.running else "Not saved" if chat.pending.turn.is_unsaved else "Not answered"
             pending = Entry(chat.pending.conversation, chat.pending.turn.answer.question, state)
         self.conversations.show_list(chat.conversation, pending)
         saved = self.conversations.all.get(chat.conversation or 0)
