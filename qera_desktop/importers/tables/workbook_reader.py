@@ -1,4 +1,4 @@
-"""The program that takes a workbook apart. It runs in a process of its own, and imports nothing of QERA to start fast.
+"""The program that takes a workbook apart. It runs in a process of its own, and imports little, to start fast.
 
 The workbook library holds each sheet as a full grid of separate texts, so a small file can ask for any amount of
 memory, and it aborts when that runs out. Standard input brings the file. The exit status says how it went, and
@@ -15,6 +15,8 @@ from enum import IntEnum
 from itertools import islice
 from threading import Thread
 from typing import Any, NoReturn
+
+from qera_desktop.folders import forbid_core_dumps
 
 FLAG = "--workbook-process"
 Sheets = list[tuple[str, list[bytes]]]
@@ -36,6 +38,7 @@ class Ending(IntEnum):
 def serve() -> None:
     from python_calamine import PasswordError
 
+    forbid_core_dumps()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which knows what to say.
     size, most_memory = map(int, sys.argv[2:])
     data = sys.stdin.buffer.read(size)

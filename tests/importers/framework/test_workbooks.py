@@ -87,6 +87,21 @@ def test_stop_ends_the_reader(stuck_reader, library):
     assert not reader.is_running()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells another process's limits")
+def test_the_reader_forbids_core_dumps_though_its_parent_allows_them(stuck_reader, library):
+    me, stop = psutil.Process(), Event()
+    limits = me.rlimit(psutil.RLIMIT_CORE)
+    me.rlimit(psutil.RLIMIT_CORE, (limits[1], limits[1]))
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            thread.submit(import_paths, library, [stuck_reader], stop=stop)
+            [reader] = wait_for(lambda: readers(me))
+            assert wait_for(lambda: set(reader.rlimit(psutil.RLIMIT_CORE)) <= {0, 1}, 20)
+        finally:
+            stop.set()
+            me.rlimit(psutil.RLIMIT_CORE, limits)
+
+
 def test_a_reader_that_is_killed_fails_its_file_alone(stuck_reader, library, tmp_path):
     with ThreadPoolExecutor(1) as thread:
         report = thread.submit(import_paths, library, [stuck_reader, write(tmp_path / "trip.txt", "boots")])
