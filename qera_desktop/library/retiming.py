@@ -18,9 +18,9 @@ from qera_desktop.records import Column, Source
 Times = TypeVar("Times", int, Numbers)
 
 MINUTE = 60 * 10**6
+DAY = 24 * 60 * MINUTE
 
 _QUARTER_HOUR = 15 * MINUTE
-_DAY = 96 * _QUARTER_HOUR
 _LAST_RECORDS = 8
 _FEWEST_LANDMARKS = 3
 _MOST_SHIFTS = 12
@@ -73,7 +73,7 @@ def _shift(old: Times, new: Times) -> Times:
 
 
 def _is_between_zones(shift: Times) -> Any:
-    return (abs(shift) < _DAY) & (shift % _QUARTER_HOUR == 0)
+    return (abs(shift) < DAY) & (shift % _QUARTER_HOUR == 0)
 
 
 def swap_stored(db: Database, source: Source, staged: Staged) -> bool:

@@ -9,11 +9,10 @@ import numpy as np
 from sqlite_utils import Database
 
 from qera_desktop.library.prints import UNMATCHED, Mask, Prints, at, once, pair, unpaired
-from qera_desktop.library.retiming import MINUTE
+from qera_desktop.library.retiming import DAY, MINUTE
 from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
 from qera_desktop.records import Source
 
-_DAY = 86_400 * 10**6
 _FEWEST_AMOUNTS = 4
 _MORE_THAN_A_MONTH = 32
 
@@ -33,8 +32,8 @@ class Rows:
         """A table that was saved again spells its dates and numbers otherwise, and may have gained or lost a column."""
         old, new = self._old, self._new
         # Another answer to a question gives the same cells another time of day, or none.
-        pair(at(old.content, old.time // _DAY), at(new.content, new.time // _DAY), partners)
-        if old.time.min() // _DAY == new.time.min() // _DAY:
+        pair(at(old.content, old.time // DAY), at(new.content, new.time // DAY), partners)
+        if old.time.min() // DAY == new.time.min() // DAY:
             pair(old.content * (old.time == NO_TIME), new.content, partners)
             pair(old.content, new.content * (new.time == NO_TIME), partners)
         if len(self._columns) >= max(2, self._narrower):
@@ -77,7 +76,7 @@ class Rows:
     def _measured(self) -> Numbers:
         """Each staged row's amounts, with its time of day unless that is as round as a timetable's."""
         [keys] = self._keys(self._new, [self._amounts or self._cells])
-        return at(keys, self._new.time % _DAY * (self._new.time % (5 * MINUTE) != 0))
+        return at(keys, self._new.time % DAY * (self._new.time % (5 * MINUTE) != 0))
 
     @cached_property
     def _one_offs(self) -> Mask:
@@ -93,7 +92,7 @@ class Rows:
         yield at(texts, side.time) * (dated | bool(self._texts))
         yield at(numbers, side.time) * dated
         yield first * first.all()
-        yield once(side.time) * (dated & (side.time % _DAY != 0))
+        yield once(side.time) * (dated & (side.time % DAY != 0))
         # Only its date was changed.
         yield once(texts + numbers) * bool(self._cells)
 

@@ -2,14 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event, Timer
 
 import psutil
 import pytest
-from processes import has_ended
+from processes import has_ended, wait_for
 from toy_models import WINDOW, build
 
 from qera_desktop.engine.llama import Llama
@@ -25,15 +24,6 @@ PATIENCE = 20
 
 def child_of(model):
     return psutil.Process(model._child.process.pid)
-
-
-def comes_true(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.02)
-    return True
 
 
 def write_long(model, watch):
@@ -109,7 +99,7 @@ def test_stop_does_not_wait_for_a_child_that_is_starting_or_for_another_call(med
     with ThreadPoolExecutor() as pool:
         try:
             starting = pool.submit(model.read, larger_than_a_pipe, first)
-            assert comes_true(lambda: model._child)
+            assert wait_for(lambda: model._child, PATIENCE)
             waiting = pool.submit(model.window, second)
             for call, watch in ((waiting, second), (starting, first)):
                 Timer(0.05, watch.stop.set).start()
@@ -148,7 +138,7 @@ def test_no_child_outlives_a_parent_that_is_killed(toy):
         children = psutil.Process(parent.pid).children(recursive=True)
         parent.kill()
     assert children
-    assert comes_true(lambda: all(map(has_ended, children)))
+    assert wait_for(lambda: all(map(has_ended, children)), PATIENCE)
 
 
 def test_a_model_that_is_dropped_unclosed_ends_its_child(toy):
@@ -156,7 +146,7 @@ def test_a_model_that_is_dropped_unclosed_ends_its_child(toy):
     model._living_child()
     child = child_of(model)
     del model
-    assert comes_true(lambda: has_ended(child))
+    assert wait_for(lambda: has_ended(child), PATIENCE)
 
 
 def test_a_file_that_is_no_chat_model_is_a_clear_error_until_it_is_mended(toy, tmp_path):

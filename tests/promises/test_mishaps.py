@@ -10,8 +10,8 @@ from threading import Timer
 import psutil
 import pytest
 from dropping import write
-from engine.test_process import comes_true
-from processes import has_ended
+from engine.test_process import PATIENCE
+from processes import has_ended, wait_for
 from promises.forking import forked
 from promises.inspecting import chat, contents
 from scripted import Scripted
@@ -72,7 +72,7 @@ def test_no_child_outlives_a_window_that_is_killed_in_mid_read(toy, short_chat):
     children = list(map(int, window.stdout.split()))
     assert (window.returncode, len(children)) == (-signal.SIGKILL, 1)
     with suppress(psutil.NoSuchProcess):
-        assert comes_true(lambda: has_ended(psutil.Process(children[0])))
+        assert wait_for(lambda: has_ended(psutil.Process(children[0])), PATIENCE)
 
 
 def test_several_processes_start_import_ask_and_erase_in_one_new_library(home):

@@ -20,6 +20,7 @@ from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.importers.values.numbers import Exact, shown_mark
 from qera_desktop.library.staging import Order, batches
+from qera_desktop.phrases import counted
 from qera_desktop.records import Column
 
 CELL_SEPARATOR = " | "
@@ -158,7 +159,7 @@ class Table:
         if when and any_carried:
             self._job.note(f"Rows that leave “{when.name}” out were given the date above them.")
         if undated:
-            which = f"{undated:,} rows have" if undated > 1 else "1 row has"
+            which = counted(undated, "row has", "rows have")
             self._job.note(f"{which} no readable date (“{first_undated}”), and so no time.")
 
     def _read_batch(self, batch: list[Row]) -> Iterator[NewRecord]:

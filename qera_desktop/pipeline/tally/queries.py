@@ -85,7 +85,7 @@ class Planner:
             or isinstance(filter, During | Compares)
         ]
         if before:
-            self._so_far = before[1].column if self._continues() or self._refers_back() else None
+            self._so_far = before[1].column if self._follows_on() else None
             standing += [
                 f for f in not_restated(before[1].filters, [*own, *standing]) if self._still_applies(before[0], f)
             ]
@@ -247,11 +247,10 @@ class Planner:
         )
         return self._calls.agrees(after_examples("tally.definition", _INSTRUCTION, _EXAMPLES, case), 4 if used else -4)
 
-    def _refers_back(self) -> bool:
-        return bool(REFERS_BACK.found_in(self._text.lower().replace("are there", "").replace("were there", "")))
-
-    def _continues(self) -> bool:
-        """ "And on average?" is no question by itself."""
+    def _follows_on(self) -> bool:
+        """Whether the request refers back, or like "and on average?" is no question by itself."""
+        if REFERS_BACK.found_in(self._text.lower().replace("are there", "").replace("were there", "")):
+            return True
         opening = _LEADS_ON.match(self._text)
         rest = self._text[opening.end() :] if opening else ""
         stands_alone = QUESTION_WORD.found_in(rest) or ALL_TIME.found_in(rest)
@@ -259,7 +258,7 @@ class Planner:
 
     def _still_applies(self, before: str, filter: Filter, same_turn: bool = False, lifts: bool = False) -> bool:
         case = f"Before: {one_line(before)}\nRequest: {one_line(self._text)}\n{describe_filter(filter)} still applies?"
-        follows = same_turn or self._refers_back() or self._continues()
+        follows = same_turn or self._follows_on()
         kept = not (isinstance(filter, During) and ALL_TIME.found_in(self._text)) if lifts else follows
         return self._calls.agrees(after_examples("tally.carry", _INSTRUCTION, _EXAMPLES, case), 4 if kept else -4)
 

@@ -109,9 +109,11 @@ class Sources(QWidget):
         def loaded(found: tuple[list[Source], set[int], set[str]]) -> None:
             sources, self._threaded, erased = found
             self.all = {source.id: source for source in sources}
-            # A thread may be called after a person, and the next answer would save its name again.
-            threads = tuple(thread for thread in self._wanted.threads or () if thread not in erased)
-            self.set_threads(threads or None if erased else self._wanted.threads)
+            if erased:
+                # A thread may be called after a person, and the next answer would save its name again.
+                kept = tuple(thread for thread in self._wanted.threads or () if thread not in erased)
+                self._wanted = replace(self._wanted, threads=kept or None)
+            self._show()
             if known - self.all.keys():
                 self.removed.emit()
 
