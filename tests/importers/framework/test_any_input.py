@@ -1,7 +1,9 @@
 """Whatever a file of any format has become, it gives records or a clear error."""
 
+import io
 import json
 import tempfile
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from log_samples import SAMPLES
 
 from qera_desktop.importers import import_paths, registry
 from qera_desktop.importers.chats import sigtop, whatsapp
+from qera_desktop.importers.zips import open_zip
 from qera_desktop.library import Library
 
 HERE = Path(__file__).parent
@@ -130,6 +133,12 @@ FOUND_BY_FUZZING = {
 @pytest.mark.parametrize("name", FOUND_BY_FUZZING)
 def test_rare_values_give_records_or_a_clear_error(name):
     outcome({name: FOUND_BY_FUZZING[name]})
+
+
+def test_a_name_in_a_zip_that_is_falsely_marked_as_utf8_is_damage():
+    data = zipped({"é.xml": "x"}).replace("é".encode(), b"\xde!")
+    with pytest.raises(zipfile.BadZipFile):
+        open_zip(lambda: io.BytesIO(data), 0, len(data))
 
 
 def test_a_length_that_damage_has_made_huge_is_not_blamed_on_the_memory():
