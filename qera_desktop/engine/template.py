@@ -15,6 +15,10 @@ from qera_desktop.errors import ModelError
 _SLOT = re.compile("\ue000(\\d+)\ue001")
 _OPEN_THOUGHT = re.compile(r"(<[\w:]*think[\w:]*>|\[THINK\])\s*$")
 _CLOSED_THOUGHT = re.compile(r"</[\w:]*think[\w:]*>|\[/THINK\]")
+# Templates write "today" before the material, where the real date would make every snapshot stale overnight. The real
+# one follows the material. This one is later than the models' training and than most records, so neither seems to lie
+# in the future. Changing it has every source read again.
+_TODAY = datetime(2027, 1, 1)
 
 _Turn = dict[str, str]
 
@@ -41,8 +45,8 @@ class ChatTemplate:
             bos_token=bos,
             eos_token=eos,
             raise_exception=_refuse,
-            # One moment for as long as the model is loaded, or the shared prefix would change.
-            strftime_now=datetime.now().strftime,
+            strftime_now=_TODAY.strftime,
+            date_string=f"{_TODAY:%d %b %Y}",
             enable_thinking=False,
             thinking=False,
             thinking_budget=0,

@@ -23,6 +23,18 @@ def spelled(model, prompt):
     return b"".join(map(model.vocabulary.piece, model.vocabulary.encode(prompt).tokens)).decode()
 
 
+@pytest.mark.parametrize(
+    ("today", "written"),
+    [
+        ("{{ strftime_now('%Y-%m-%d %H:%M') }}", "2027-01-01 00:00"),
+        ("{{ date_string if date_string is defined else 'long ago' }}", "01 Jan 2027"),
+    ],
+    ids=["function", "variable"],
+)
+def test_a_template_is_given_the_same_date_every_day(today, written):
+    assert rendered(today + TURNS).startswith(f"{written}[system]0")
+
+
 def test_a_thinking_switch_is_turned_off(load):
     assert spelled(load(), HELLO).endswith("Hello<|im_end|>\n<|im_start|>assistant\n<think>\n\n</think>\n\n")
 
