@@ -1,6 +1,5 @@
 """A GGUF model in this process: greedy writing, under a grammar or free, and the scoring of options."""
 
-import codecs
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,7 @@ from qera_desktop.engine.context import Context, Logits
 from qera_desktop.engine.model import Message, Prompt, Scored, Tokens, Usage, Watch, Written
 from qera_desktop.engine.pace import Pace
 from qera_desktop.engine.prefixes import Prefixes
+from qera_desktop.engine.reply import Reply
 from qera_desktop.engine.settings import TILE
 from qera_desktop.engine.snapshots import Snapshots, digest
 from qera_desktop.engine.vocabulary import Encoded, Vocabulary, common_length
@@ -92,24 +92,22 @@ class Llama:
         matcher = self._matcher(grammar) if grammar else None
         logits = self.prefixes.reach(encoded, prompt.lasting, watch.on_reading)
         usage = self._usage(len(encoded.tokens))
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        reply = Reply(self.vocabulary.template.closing_words, watch.on_text)
         written: list[int] = []
-        text, ended = "", False
+        ended = False
         while step := self._next_tokens(logits, matcher):
             if len(written) >= max_tokens:
                 break
             written += step
-            if piece := decoder.decode(b"".join(map(self.vocabulary.piece, step))):
-                text += piece
-                watch.on_text(piece)
-            ended = bool(matcher and matcher.is_stopped())
+            closed = reply.add(b"".join(map(self.vocabulary.piece, step)), not matcher or matcher.is_accepting())
+            ended = closed or bool(matcher and matcher.is_stopped())
             # Forced tokens may pass the limit, and the window's edge with it, but they are then never read.
-            if ended or len(written) > max_tokens or (not matcher and _is_looping(text)):
+            if ended or len(written) > max_tokens or (not matcher and _is_looping(reply.text)):
                 break
             logits = self._context.extend(step)
         else:
             ended = True
-        return Written(text, not ended, Usage(usage.prompt_tokens, usage.cached_tokens, len(written)))
+        return Written(reply.finish(), not ended, Usage(usage.prompt_tokens, usage.cached_tokens, len(written)))
 
     def score(self, prompt: Prompt, options: Sequence[str], watch: Watch, outright: bool = False) -> Scored:
         encoded = [self.vocabulary.encode(prompt, option) for option in options]
@@ -152,7 +150,7 @@ class Llama:
         """The likeliest token allowed, with any that the grammar then forces. None at all ends the reply."""
         while True:
             token = int(logits.argmax())
-            if self.vocabulary.ends_reply(token):
+            if self._ends_answer(token):
                 if not matcher or matcher.is_accepting():
                     return ()
             elif self.vocabulary.is_text(token) and (not matcher or matcher.validate_tokens([token])):
@@ -171,6 +169,13 @@ class Llama:
         if matcher.is_error():
             raise ModelError("The model could not keep to the form that was asked of it.")
         return (token, *forced)
+
+    def _ends_answer(self, token: int) -> bool:
+        vocabulary = self.vocabulary
+        closing = vocabulary.template.closing_token.encode()
+        if closing and vocabulary.is_special(token) and vocabulary.piece(token) == closing:
+            return True
+        return vocabulary.ends_reply(token)
 
     def _matcher(self, grammar: str) -> LLMatcher:
         matcher = LLMatcher(self.vocabulary.for_grammars, LLMatcher.grammar_from_lark(grammar), log_level=0)

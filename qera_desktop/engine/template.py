@@ -15,6 +15,11 @@ from qera_desktop.errors import ModelError
 _SLOT = re.compile("\ue000(\\d+)\ue001")
 _OPEN_THOUGHT = re.compile(r"(<[\w:]*think[\w:]*>|\[THINK\])\s*$")
 _CLOSED_THOUGHT = re.compile(r"</[\w:]*think[\w:]*>|\[/THINK\]")
+# Where templates look for the thought that came before an answer.
+_THOUGHT_FIELDS = ("reasoning_content", "reasoning", "thinking")
+_THOUGHT = "\ue002"
+_ANSWER_MARK = re.compile(r"\[BEGIN ((?:FINAL )?(?:RESPONSE|ANSWER))\]")
+_FIRST_TOKEN = re.compile(r"\s*(<[^<>]+>)")
 # Templates write "today" before the material, where the real date would make every snapshot stale overnight. The real
 # one follows the material. This one is later than the models' training and than most records, so neither seems to lie
 # in the future. Changing it has every source read again.
@@ -58,7 +63,12 @@ class ChatTemplate:
             raise ModelError(f"This model's chat template cannot be read ({error}). Choose another model.") from error
         self._bos = bos
         asked = self._conversation([_turn("user", 0)])
-        self._lead_in = self._find_lead_in(asked)
+        before, after = self._around_answer({})
+        self._lead_in = self._find_lead_in(asked, before)
+        self.closing_token = token[1] if (token := _FIRST_TOKEN.match(after)) else ""
+        """The special token that follows an answer. Some models write it before the one that ends their turn."""
+        self.closing_words = f"[END {mark[1]}]" if (mark := _ANSWER_MARK.search(self._lead_in)) else ""
+        """What the model may write after its answer in plain text."""
         self.may_think = bool(_CLOSED_THOUGHT.search(source)) and not _CLOSED_THOUGHT.search(
             _SLOT.split(asked)[-1] + self._lead_in
         )
@@ -74,16 +84,35 @@ class ChatTemplate:
         if _OPEN_THOUGHT.match(first_piece):
             self._lead_in += _with_thought_closed(first_piece)
 
-    def _find_lead_in(self, asked: str) -> str:
+    def _find_lead_in(self, asked: str, answered: str) -> str:
         """What must follow the template's prompt for the next token to belong to the answer itself."""
         if _OPEN_THOUGHT.search(asked):
             return _with_thought_closed(asked).removeprefix(asked)
         # Some prompts stop short of naming a channel. A finished turn shows how the answer's channel is opened.
-        reply = _turn("assistant", 1)
+        if answered.startswith(asked) and (channel := answered.removeprefix(asked)).strip():
+            return channel
+        if end := self._end_of_open_thought(asked):
+            return end
+        # Others only tell the model, in their instructions, how to mark where its thinking stops.
+        return f"{mark[0]}\n" if (mark := _ANSWER_MARK.search(asked)) else ""
+
+    def _end_of_open_thought(self, asked: str) -> str:
+        """If the prompt stops inside a thought, however that is marked, what stands between thought and answer."""
+        before, _ = self._around_answer(dict.fromkeys(_THOUGHT_FIELDS, _THOUGHT))
+        opening, thought, end = before.partition(_THOUGHT)
+        if not thought or not asked.startswith(opening):
+            return ""
+        inside = asked.removeprefix(opening)
+        if end.startswith(inside):
+            return end.removeprefix(inside)
+        return "" if end.strip() in inside else end
+
+    def _around_answer(self, thoughts: _Turn) -> tuple[str, str]:
+        """The text before and after the answer, in a finished exchange."""
+        reply = _turn("assistant", 1) | thoughts
         finished = self._try([_turn("user", 0), reply], add_generation_prompt=False) or ""
-        before = finished.partition(reply["content"])[0]
-        lead_in = before.removeprefix(asked)
-        return lead_in if before.startswith(asked) and lead_in.strip() else ""
+        before, _, after = finished.partition(reply["content"])
+        return before, after
 
     def _conversation(self, turns: list[_Turn]) -> str:
         text = self._try(turns)

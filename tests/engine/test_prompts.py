@@ -52,6 +52,59 @@ def test_a_model_that_thinks_unasked_is_given_an_empty_thought(load, first, endi
     assert spelled(load(template=template, habits={":": [first]}), HELLO).endswith(ending)
 
 
+def with_thoughts(opening, end, prompt):
+    """A template that shows a thought in a finished turn, and ends its prompt as given."""
+    return (
+        "{% for m in messages %}[{{ m.role }}]"
+        f"{{% if m.reasoning_content %}}{opening}{{{{ m.reasoning_content }}}}{end}{{% endif %}}"
+        "{{ m.content }}{% endfor %}"
+        f"{{% if add_generation_prompt %}}[assistant]{prompt}{{% endif %}}"
+    )
+
+
+@pytest.mark.parametrize(
+    ("opening", "end", "prompt", "lead_in"),
+    [
+        ("<ponder>", "<done><say>", "<ponder>", "<done><say>"),
+        ("<ponder>", "<done><say>", "<ponder><done>", "<say>"),
+        ("", " So: ", "Let me see.", " So: "),
+        ("<ponder>", " <done>", "<ponder><done>", ""),
+        ("<ponder>", "<done>", "", ""),
+    ],
+    ids=["opened by a token", "half closed", "opened in words", "closed", "never opened"],
+)
+def test_a_finished_turn_shows_how_to_leave_a_thought(opening, end, prompt, lead_in):
+    assert rendered(with_thoughts(opening, end, prompt)).endswith(f"[user]3[assistant]{prompt}{lead_in}")
+
+
+MARKED = "Think, then answer after [BEGIN ANSWER]." + with_thoughts("", "", "")
+
+
+def test_an_answer_begins_with_the_mark_that_the_templates_instructions_ask_for():
+    assert rendered(MARKED).endswith("[user]3[assistant][BEGIN ANSWER]\n")
+
+
+@pytest.mark.parametrize(
+    ("grammar", "text"),
+    [
+        ('start: "a [E] b[END ANSWER]" /[a-z]*/', "a [E] b"),
+        ('start: "a [END"', "a [END"),
+    ],
+    ids=["whole", "only begun"],
+)
+def test_the_words_that_close_an_answer_are_never_shown(load, grammar, text):
+    pieces = []
+    written = load(template=MARKED).write(HELLO, 40, Watch(on_text=pieces.append), grammar)
+    assert (written.text, "".join(pieces), written.cut_off) == (text, text, False)
+
+
+def test_the_token_that_closes_an_answer_ends_the_reply(load):
+    template = "{% for m in messages %}{{ m.content }}<|start|><|im_end|>{% endfor %}reply:"
+    model = load(template=template, habits={":": ["k"], "k": ["<|start|>", "k"]})
+    written = model.write(HELLO, 9, Watch())
+    assert (written.text, written.cut_off) == ("k", False)
+
+
 def test_a_template_with_channels_is_led_into_that_of_the_answer():
     source = (
         "{% for m in messages %}[{{ m.role }}]{{ '[final]' if m.role == 'assistant' }}{{ m.content }}{% endfor %}"
