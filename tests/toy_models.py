@@ -16,7 +16,9 @@ TEMPLATE = """
     {%- if enable_thinking is false %}{{ '\n</think>\n\n' }}{% endif %}
 {%- endif %}"""
 
-_WIDTH, _HEAD, _HEADS, _LAYERS = 64, 32, 2, 4
+_WIDTH, _HEAD, _HEADS = 64, 32, 2
+_LAYERS = {"llama": 4, "qwen35": 4, "gemma2": 4, "gemma3": 6, "gemma4": 6}
+_GEMMA4_SLIDES = [True, True, True, False, True, False]
 # A byte-level vocabulary spells each unprintable byte with a letter from U+0100 on.
 _PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _LETTERS = {byte: chr(byte) for byte in _PRINTABLE}
@@ -45,7 +47,8 @@ def token(text):
 
 
 def build(path, architecture="qwen35", template=TEMPLATE, add_bos=False, habits=None, scale=1.0):
-    """`qwen35` is hybrid, `gemma2` has a sliding window and `llama` is plain attention.
+    """`qwen35` is hybrid, `llama` is plain attention, and the Gemmas have sliding windows: `gemma2` and `gemma3` in
+    patterns that only llama.cpp's code knows, `gemma4` in a listed one, with heads by layer and a shared cache.
 
     `habits` maps a token to those that the model then wants to write, best first. Its turn ends with <|im_end|>,
     which is not its end-of-text token.
@@ -98,12 +101,21 @@ def _add_shape(writer, architecture):
     writer.add_context_length(WINDOW)
     writer.add_embedding_length(_WIDTH)
     writer.add_feed_forward_length(_WIDTH)
-    writer.add_block_count(_LAYERS)
+    writer.add_block_count(_LAYERS[architecture])
     writer.add_head_count(_HEADS)
-    writer.add_head_count_kv(_HEADS)
+    by_layer = [_HEADS if slides else 1 for slides in _GEMMA4_SLIDES]
+    writer.add_head_count_kv(by_layer if architecture == "gemma4" else _HEADS)
     writer.add_layer_norm_rms_eps(1e-6)
-    if architecture == "gemma2":
+    if architecture.startswith("gemma"):
         writer.add_sliding_window(48)
+    if architecture == "gemma4":
+        writer.add_sliding_window_pattern(_GEMMA4_SLIDES)
+        writer.add_shared_kv_layers(2)
+        writer.add_embedding_length_per_layer_input(0)
+        writer.add_key_length(2 * _HEAD)
+        writer.add_value_length(2 * _HEAD)
+        writer.add_key_length_swa(_HEAD)
+        writer.add_value_length_swa(_HEAD)
     if architecture == "qwen35":
         writer.add_rope_dimension_count(16)
         writer.add_rope_dimension_sections([3, 3, 2, 0])
@@ -118,15 +130,22 @@ def _add_shape(writer, architecture):
 def _shapes(architecture):
     row, square = (_WIDTH,), (_WIDTH, _WIDTH)
     shapes = {"token_embd.weight": (len(TOKENS), _WIDTH), "output_norm.weight": row}
+    if architecture == "gemma4":
+        shapes["rope_freqs.weight"] = (_HEAD,)
     if architecture != "gemma2":
         shapes["output.weight"] = (len(TOKENS), _WIDTH)
-    for layer in range(_LAYERS):
+    for layer in range(_LAYERS[architecture]):
         weights = {"attn_norm": row, "ffn_gate": square, "ffn_up": square, "ffn_down": square}
         attention = dict.fromkeys(["attn_q", "attn_k", "attn_v", "attn_output"], square)
         if architecture == "llama":
             weights |= attention | {"ffn_norm": row}
-        elif architecture == "gemma2":
+        elif architecture.startswith("gemma"):
             weights |= attention | dict.fromkeys(["ffn_norm", "post_attention_norm", "post_ffw_norm"], row)
+            wide = architecture == "gemma4" and not _GEMMA4_SLIDES[layer]
+            if architecture != "gemma2":
+                weights |= dict.fromkeys(["attn_q_norm", "attn_k_norm"], (2 * _HEAD if wide else _HEAD,))
+            if wide:
+                weights |= {"attn_q": (2 * _WIDTH, _WIDTH), "attn_output": (_WIDTH, 2 * _WIDTH)}
         elif layer % 2:
             weights |= attention | {"attn_q": (2 * _WIDTH, _WIDTH), "post_attention_norm": row}
             weights |= {"attn_q_norm": (_HEAD,), "attn_k_norm": (_HEAD,)}

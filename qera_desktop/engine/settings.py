@@ -7,6 +7,7 @@ import llama_cpp
 from msgspec import Struct
 
 from qera_desktop.engine import machine
+from qera_desktop.engine.cache_size import cache_bytes
 
 LARGEST_WINDOW = 32_768
 SMALLEST_WINDOW = 4_096
@@ -28,21 +29,26 @@ class Shape(Struct, frozen=True):
     """About how many tokens must come before one for it to cost twice the first."""
     rewinds: bool
     """Whether every layer can drop its last tokens."""
+    fixed_cache_bytes: int = 0
+    """What sliding-window and recurrent layers take, which stops growing with the window."""
 
     @classmethod
     def of(cls, model: Any) -> Self:
+        """`model` is an outline, loaded with `no_alloc`, so that trying out its cache takes no memory."""
         heads = max(1, llama_cpp.llama_model_n_head(model))
         head_size = _setting(model, "attention.key_length") or llama_cpp.llama_model_n_embd(model) // heads
         layers, recurrent = llama_cpp.llama_model_n_layer(model), llama_cpp.llama_model_is_recurrent(model)
         attending = 0 if recurrent else layers // (_setting(model, "full_attention_interval") or 1)
+        fixed, a_token = _cache_costs(model) or (0, 4 * attending * head_size * llama_cpp.llama_model_n_head_kv(model))
         return cls(
             layers=layers,
             weight_bytes=llama_cpp.llama_model_size(model),
-            bytes_a_token=max(1, 4 * attending * head_size * llama_cpp.llama_model_n_head_kv(model)),
+            bytes_a_token=max(1, a_token),
             trained_window=llama_cpp.llama_model_n_ctx_train(model),
             # Attention is two products, each about two and a half times as slow as one with quantised weights.
             doubling_depth=llama_cpp.llama_model_n_params(model) / max(1, 5 * attending * heads * head_size),
             rewinds=not (recurrent or llama_cpp.llama_model_is_hybrid(model) or llama_cpp.llama_model_n_swa(model)),
+            fixed_cache_bytes=fixed,
         )
 
     @property
@@ -51,12 +57,13 @@ class Shape(Struct, frozen=True):
 
         It goes by installed memory, so that the same scope fits from one day to the next.
         """
-        affordable = (machine.memory() - self.weight_bytes) // 4 // self.bytes_a_token // 1024 * 1024
+        room = (machine.memory() - self.weight_bytes) // 4 - self.fixed_cache_bytes
+        affordable = room // self.bytes_a_token // 1024 * 1024
         return min(self.trained_window, LARGEST_WINDOW, max(SMALLEST_WINDOW, affordable))
 
     def layers_that_fit(self, free_bytes: int) -> int:
         """Each with its share of a full window. The output counts as one more layer."""
-        needed = self.weight_bytes + self.window * self.bytes_a_token
+        needed = self.weight_bytes + self.fixed_cache_bytes + self.window * self.bytes_a_token
         return max(0, min(self.layers + 1, (free_bytes - _GPU_WORKING_BYTES) * (self.layers + 1) // needed))
 
 
@@ -71,14 +78,28 @@ class Settings(Struct, frozen=True):
         return _GPU_BATCH if self.gpu_layers else _CPU_BATCH
 
     def for_context(self, capacity: int) -> Any:
-        settings = llama_cpp.llama_context_default_params()
-        settings.n_ctx = capacity
-        settings.n_batch = settings.n_ubatch = self.batch + TILE
-        settings.n_outputs_max = 1
+        settings = _context_settings(capacity, self.batch)
         settings.n_threads = settings.n_threads_batch = self.threads
-        settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-        settings.swa_full = False
         return settings
+
+
+def _context_settings(capacity: int, batch: int) -> Any:
+    settings = llama_cpp.llama_context_default_params()
+    settings.n_ctx = capacity
+    settings.n_batch = settings.n_ubatch = batch + TILE
+    settings.n_outputs_max = 1
+    settings.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
+    settings.swa_full = False
+    return settings
+
+
+def _cache_costs(outline: Any) -> tuple[int, int] | None:
+    """The fixed bytes and the bytes a token, from two windows so long that the sliding ones are full in both."""
+    half = LARGEST_WINDOW // 2
+    small, large = (cache_bytes(outline, _context_settings(window, _CPU_BATCH)) for window in (half, 2 * half))
+    if small is None or large is None:
+        return None
+    return max(0, round(2 * small - large)), round((large - small) / half)
 
 
 def _setting(model: Any, key: str) -> int:

@@ -25,9 +25,9 @@ class Weights:
         start_llama()
         back_end = gpu.back_end() if use_gpu else ""
         devices = gpu.devices() if back_end else []
-        layers = self._layers_that_fit(devices) if devices else 0
+        shape = self._shape()
+        layers = shape.layers_that_fit(sum(device.free_bytes for device in devices))
         self.model = self._load(layers)
-        shape = Shape.of(self.model)
         self.settings = Settings(shape, shape.window, machine.cores(), layers)
         self.runs_on = f"the CPU ({counted(self.settings.threads, 'core')})"
         self.notices: tuple[str, ...] = ()
@@ -43,11 +43,11 @@ class Weights:
     def free(self) -> None:
         llama_cpp.llama_model_free(self.model)
 
-    def _layers_that_fit(self, devices: list[gpu.Device]) -> int:
+    def _shape(self) -> Shape:
         outline = self._load(0, no_alloc=True, load_mode=llama_cpp.LLAMA_LOAD_MODE_NONE)
         shape = Shape.of(outline)
         llama_cpp.llama_model_free(outline)
-        return shape.layers_that_fit(sum(device.free_bytes for device in devices))
+        return shape
 
     def _load(self, gpu_layers: int, **changes: Any) -> Any:
         settings = llama_cpp.llama_model_default_params()

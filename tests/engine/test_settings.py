@@ -5,9 +5,10 @@ from types import SimpleNamespace
 
 import psutil
 import pytest
+from msgspec.structs import replace
 from toy_prompts import about, assert_reads_rightly, fresh_reader
 
-from qera_desktop.engine import gpu, machine
+from qera_desktop.engine import gpu, machine, settings
 from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.settings import Shape
 
@@ -68,6 +69,36 @@ def test_a_containers_limit_counts_as_the_memory(tmp_path, monkeypatch, files, m
 def test_the_window_follows_the_memory(monkeypatch, gigabytes, window):
     monkeypatch.setattr(machine, "memory", lambda: gigabytes * GB)
     assert FOUR_B.window == window
+
+
+def test_layers_that_do_not_grow_take_their_share_first(monkeypatch):
+    monkeypatch.setattr(machine, "memory", lambda: 4 * GB)
+    sliding = replace(FOUR_B, fixed_cache_bytes=GB // 8)
+    assert sliding.window == FOUR_B.window - 4096
+    assert sliding.layers_that_fit(3 * GB) == FOUR_B.layers_that_fit(3 * GB)
+
+
+# Each layer of a toy keeps 64 keys and 64 values of two bytes. A sliding one has room for 256 tokens.
+@pytest.mark.parametrize(
+    ("architecture", "growing", "fixed"),
+    [
+        ("llama", 4, 0),
+        ("qwen35", 2, 2 * 4 * (3 * 192 + 32 * 64)),
+        ("gemma2", 2, 2 * 256 * 256),
+        ("gemma3", 1, 5 * 256 * 256),
+        ("gemma4", 1, 3 * 256 * 256),
+    ],
+)
+def test_only_layers_that_keep_every_token_count_as_growing(toy, architecture, growing, fixed):
+    shape = Llama(toy(architecture)).weights.settings.shape
+    assert shape.bytes_a_token == growing * 256
+    assert shape.fixed_cache_bytes == pytest.approx(fixed, abs=16_000)
+
+
+def test_every_attending_layer_counts_if_llama_cpp_does_not_say(toy, monkeypatch):
+    monkeypatch.setattr(settings, "cache_bytes", lambda outline, context_settings: None)
+    shape = Llama(toy("gemma3")).weights.settings.shape
+    assert (shape.bytes_a_token, shape.fixed_cache_bytes) == (6 * 256, 0)
 
 
 @pytest.mark.parametrize(("gigabytes", "layers"), [(0.5, 0), (2, 9), (4, 28), (4.5, 33), (24, 33)])
