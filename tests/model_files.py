@@ -1,5 +1,6 @@
 """GGUF files of a kilobyte that look right from their headers, and other programs' folders. Nothing loads them."""
 
+import hashlib
 import json
 
 import gguf
@@ -13,7 +14,7 @@ FOLDER_VARIABLES = (
 )
 
 
-def write_model(path, architecture="llama", chat=True, tensors=2, per_part=0, facts=None):
+def write_model(path, architecture="llama", chat=True, tensors=2, per_part=0, facts=None, shapes=None):
     path.parent.mkdir(parents=True, exist_ok=True)
     writer = gguf.GGUFWriter(path, architecture, split_max_tensors=per_part)
     writer.add_tokenizer_model("gpt2")
@@ -25,6 +26,8 @@ def write_model(path, architecture="llama", chat=True, tensors=2, per_part=0, fa
     kind = gguf.GGMLQuantizationType.Q8_0
     for number in range(tensors):
         writer.add_tensor(f"t{number}", gguf.quantize(np.ones((16, 32), np.float32), kind), raw_dtype=kind)
+    for name, shape in (shapes or {}).items():
+        writer.add_tensor(name, np.ones(shape, np.float32))
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -40,6 +43,21 @@ def write_ollama_model(folder, name="registry.ollama.ai/library/llama3.2/3b", di
     (folder / "manifests" / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / "manifests" / name).write_text(json.dumps({"schemaVersion": 2, "layers": layers}))
     return write_model(folder / "blobs" / f"sha256-{digest}", **traits)
+
+
+def write_ollama_blob(folder, manifest):
+    """Stores a manifest under its hash, as Ollama 0.40 does, and returns the digest."""
+    content = json.dumps({"schemaVersion": 2, **manifest}).encode()
+    digest = hashlib.sha256(content).hexdigest()
+    (folder / "blobs").mkdir(parents=True, exist_ok=True)
+    (folder / "blobs" / f"sha256-{digest}").write_bytes(content)
+    return f"sha256:{digest}"
+
+
+def link_ollama_manifest(folder, name, manifest):
+    link = folder / "manifests-v2" / name
+    link.parent.mkdir(parents=True, exist_ok=True)
+    link.symlink_to(f"../../../../blobs/{write_ollama_blob(folder, manifest).replace(':', '-')}")
 
 
 def look_in(house, monkeypatch):

@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from qera_desktop.engine.fitness import PART
+from qera_desktop.engine.ollama_store import ollama_files, ollama_names
 
 _OLLAMA_SERVICES = ("/usr/share/ollama/.ollama/models", "/var/lib/ollama", "/var/snap/ollama/common/models")
-_OLLAMA_WEIGHTS = "application/vnd.ollama.image.model"
 _HUB_LAYOUT = ("models--*/snapshots/*/", "models--*/snapshots/*/*/")
 _NESTED = ("", "*/", "*/*/", "*/*/*/")
 
@@ -27,7 +27,7 @@ class Store(Struct, frozen=True):
 
     def files(self) -> list[Path]:
         if self.program == "Ollama":
-            return list(_ollama_names(self.folder))
+            return ollama_files(self.folder)
         # GPT4All downloads under that prefix.
         return [path for path in gguf_files(self.folder, self.layout) if not path.name.startswith("incomplete-")]
 
@@ -58,7 +58,7 @@ def gguf_files(folder: Path, layout: Iterable[str] = ("",)) -> list[Path]:
 
 def readable_name(path: Path) -> str:
     """What to call the model in a file. Ollama names its files by their hash, and Jan calls each one "model"."""
-    if path.parent.name == "blobs" and (name := _ollama_names(path.parent.parent).get(path)):
+    if path.parent.name == "blobs" and (name := ollama_names(path.parent.parent).get(path)):
         return name
     stem = PART.sub("", path.stem if path.suffix.lower() == ".gguf" else path.name)
     return path.parent.name if stem == "model" and path.parent.name else stem
@@ -78,28 +78,6 @@ def _gpt4all(home: Path, data: list[Path]) -> list[Path]:
     files = _under([*_named("XDG_CONFIG_HOME", "APPDATA"), home / ".config"], "nomic.ai/GPT4All.ini")
     chosen = _paths(line for file in files for line in re.findall(r"^modelPath=(.*)", _text(file), re.MULTILINE))
     return [*chosen, *_under(data, "nomic.ai/GPT4All"), home / ".cache/gpt4all"]
-
-
-class _Layer(Struct, rename="camel"):
-    media_type: str
-    digest: str
-
-
-class _Manifest(Struct):
-    layers: list[_Layer]
-
-
-def _ollama_names(folder: Path) -> dict[Path, str]:
-    """A manifest lies at host/owner/model/tag, and names the file of the weights by its hash."""
-    names: dict[Path, str] = {}
-    for manifest in _matches(folder, "manifests/*/*/*/*"):
-        *_, host, owner, model, tag = manifest.parts
-        name = f"{host}/{owner}/{model}:{tag}".removeprefix("registry.ollama.ai/").removeprefix("library/")
-        with suppress(msgspec.DecodeError):
-            for layer in msgspec.json.decode(_text(manifest), type=_Manifest).layers:
-                if layer.media_type == _OLLAMA_WEIGHTS and re.fullmatch(r"sha256:[0-9a-f]+", layer.digest):
-                    names.setdefault(folder / "blobs" / layer.digest.replace(":", "-"), name.removesuffix(":latest"))
-    return names
 
 
 def _settings(files: list[Path], key: str) -> Iterator[Path]:
@@ -125,12 +103,12 @@ def _matches(folder: Path, pattern: str) -> list[Path]:
     """Another user's folder, or one on a disk that is gone, simply holds nothing."""
     try:
         return sorted(folder.glob(pattern))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
 
 
 def _text(file: Path) -> str:
     try:
         return file.read_text(encoding="utf-8-sig", errors="replace")
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""

@@ -9,15 +9,17 @@ from msgspec import Struct
 from qera_desktop.engine.advice import lack_of_memory
 from qera_desktop.engine.catalog import size_in_words
 from qera_desktop.engine.header import Damaged, Header, NotGguf, UnknownVersion, read_header
+from qera_desktop.engine.ollama_format import STANDARD_COPY, loads_only_in_ollama
 
 PART = re.compile(r"-\d{5}-of-(\d{5})(?=(?:\.gguf)?$)", re.IGNORECASE)
 """How llama.cpp names the files of a split model, and finds one from another."""
 _FOR_CHAT = 'Choose a chat model: its name often has "instruct" or "chat" in it.'
 _AGAIN = "Download it again, or wait if it is still being copied."
+_OLLAMA_ONLY = f"is in a form that only Ollama can load. {STANDARD_COPY}"
 
 
 class Flaw(Struct, frozen=True):
-    kind: Literal["broken", "other_job", "no_chat", "too_large"]
+    kind: Literal["broken", "other_job", "ollama_only", "no_chat", "too_large"]
     """A file for an `other_job` is sound, but was never meant to write text."""
     words: str
     """Completes a sentence that begins with the file's name."""
@@ -52,6 +54,9 @@ def flaw_of(path: Path) -> Flaw | None:
         )
     if job := _other_job(headers):
         return Flaw("other_job", f"is {job}, so it cannot answer questions. {_FOR_CHAT}")
+    # Such a file often has no template either, as Ollama brings its own.
+    if loads_only_in_ollama(headers[0]):
+        return Flaw("ollama_only", _OLLAMA_ONLY)
     if not headers[0].facts.get("tokenizer.chat_template"):
         return Flaw("no_chat", f"is not set up for conversation: it has no chat template. {_FOR_CHAT}")
     lack = lack_of_memory(sum(header.size for header in headers))
@@ -74,7 +79,8 @@ def _whole_header(path: Path) -> Header | str:
         return "is in a version of the GGUF format that QERA cannot read. Download a current copy of the model."
     except Damaged:
         return f"is damaged or cut off. {_AGAIN}"
-    if size < header.size:
+    # The rest of a file that only Ollama loads would be of no use.
+    if size < header.size and not loads_only_in_ollama(header):
         return f"is cut off: the last {size_in_words(header.size - size)} of it are missing. {_AGAIN}"
     return header
 

@@ -20,9 +20,14 @@ _MOST_DIMENSIONS = 4
 class Header(Struct, frozen=True):
     facts: dict[str, str | float]
     """The metadata, less its arrays."""
-    tensors: int
+    shapes: dict[str, tuple[int, ...]]
+    """Of the tensors, by name."""
     size: int
     """How long the file must be to hold its tensors."""
+
+    @property
+    def tensors(self) -> int:
+        return len(self.shapes)
 
     def number(self, key: str, default: int = 0) -> int:
         value = self.facts.get(key)
@@ -55,7 +60,7 @@ def _read(path: Path, size: int, changed: int) -> Header:
         with mmap.mmap(file.fileno(), min(size, _LONGEST), access=mmap.ACCESS_READ) as data:
             try:
                 return _Reader(data).header()
-            except (struct.error, KeyError, OverflowError):
+            except struct.error, KeyError, OverflowError:
                 raise Damaged from None
 
 
@@ -75,22 +80,26 @@ class _Reader:
                 self._skip_array()
             else:
                 facts[key] = self._text() if kind == _TEXT else self._number(_NUMBERS[kind])
-        weights = max((self._tensor_end() for _ in range(tensors)), default=0)
+        shapes, weights = {}, 0
+        for _ in range(tensors):
+            name, shape, end = self._tensor()
+            shapes[name], weights = shape, max(weights, end)
         alignment = facts.get("general.alignment", 32)
         if not isinstance(alignment, int) or alignment < 1:
             raise Damaged
-        return Header(dict(facts), tensors, self._at + (-self._at % alignment + weights if tensors else 0))
+        return Header(dict(facts), shapes, self._at + (-self._at % alignment + weights if tensors else 0))
 
-    def _tensor_end(self) -> int:
+    def _tensor(self) -> tuple[str, tuple[int, ...], int]:
+        """Its name, its shape and where its data ends."""
         from gguf import GGML_QUANT_SIZES
 
         name, dimensions = self._text(), self._number("I")
         if not name or dimensions > _MOST_DIMENSIONS:
             raise Damaged
-        elements = prod(self._number("Q") for _ in range(dimensions))
+        shape = tuple(self._number("Q") for _ in range(dimensions))
         # llama.cpp may know a newer type than this table does, so such a tensor is left for it to judge.
         block, size = GGML_QUANT_SIZES.get(self._number("I"), (1, 0))  # type: ignore[call-overload]
-        return int(self._number("Q") + elements // block * size)
+        return name, shape, int(self._number("Q") + prod(shape) // block * size)
 
     def _skip_array(self) -> None:
         kind, count = self._number("I"), self._count()

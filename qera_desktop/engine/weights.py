@@ -8,6 +8,9 @@ from typing import Any
 import llama_cpp
 
 from qera_desktop.engine import gpu, machine
+from qera_desktop.engine.elsewhere import readable_name
+from qera_desktop.engine.fitness import flaw_of
+from qera_desktop.engine.ollama_format import STANDARD_COPY
 from qera_desktop.engine.settings import Settings, Shape
 from qera_desktop.engine.start import NO_DEVICES, start_llama
 from qera_desktop.engine.wire import BackEndError
@@ -62,7 +65,19 @@ class Weights:
             return model
         if self._stop.is_set():
             raise Stopped
-        raise BackEndError(
-            f"{self._path.name} could not be loaded: it is damaged, too large for this machine, or of a kind that "
-            "this version does not know. Download it again or choose another model."
+        raise BackEndError(_why_not_loaded(self._path))
+
+
+def _why_not_loaded(path: Path) -> str:
+    if (flaw := flaw_of(path)) and flaw.kind == "ollama_only":
+        return f"{readable_name(path)} {flaw.words}"
+    if path.name.startswith("sha256-"):
+        # Ollama checks what it downloads, and not every form of its own shows in a header.
+        return (
+            f"{readable_name(path)} could not be loaded: it is too large for this machine, or in a form that only "
+            f"Ollama can load. {STANDARD_COPY}"
         )
+    return (
+        f"{path.name} could not be loaded: it is damaged, too large for this machine, or of a kind that "
+        "this version does not know. Download it again or choose another model."
+    )

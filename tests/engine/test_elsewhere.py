@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from model_files import look_in, write_model, write_ollama_model
+from model_files import link_ollama_manifest, look_in, write_model, write_ollama_blob, write_ollama_model
 
 from qera_desktop.engine.elsewhere import readable_name
 from qera_desktop.engine.shelf import Shelf
@@ -83,6 +83,60 @@ def test_an_ollama_model_goes_by_ollamas_name(shelf, house, monkeypatch, folder,
     assert listed(shelf) == [(name, "From Ollama")]
     assert shelf.find(name) == shelf.find(f"{name}:latest") == blob
     assert readable_name(blob) == name
+
+
+def naming(digest):
+    return {"layers": [{"mediaType": "application/vnd.ollama.image.model", "digest": f"sha256:{digest}"}]}
+
+
+@pytest.mark.parametrize(
+    ("manifest", "name"),
+    [
+        ("ollama.com/library/llama3.2/3b", "llama3.2:3b"),
+        ("ollama.com/maker/it/latest", "maker/it"),
+        ("box%3A5000/library/it/small", "box:5000/library/it:small"),
+    ],
+)
+def test_a_linked_manifest_names_an_ollama_model(shelf, house, manifest, name):
+    blob = write_model(house / ".ollama/models/blobs/sha256-ab")
+    link_ollama_manifest(house / ".ollama/models", manifest, naming("ab"))
+    assert listed(shelf) == [(name, "From Ollama")]
+    assert shelf.find(name) == blob
+
+
+@pytest.fixture
+def builds(house):
+    """A model that Ollama has converted: the older file, which the older tree still names, and the standard one."""
+    folder = house / ".ollama/models"
+    older = write_ollama_model(folder, "registry.ollama.ai/library/it/latest", "01", architecture="gptoss")
+    manifests = [
+        {"runner": "mlx", "digest": "sha256:ff"},
+        {"runner": "ggml", "digest": write_ollama_blob(folder, naming("01"))},
+        {"runner": "llamacpp", "digest": write_ollama_blob(folder, naming("02"))},
+    ]
+    link_ollama_manifest(folder, "ollama.com/library/it/latest", {"layers": None, "manifests": manifests})
+    return older, write_model(folder / "blobs/sha256-02", "gpt-oss")
+
+
+def test_of_a_list_of_manifests_only_the_build_for_llama_cpp_is_offered(shelf, builds):
+    assert [(entry.name, entry.path, entry.problem) for entry in shelf.all()] == [("it", builds[1], None)]
+
+
+def test_a_model_that_only_ollama_loads_says_so_in_the_list(shelf, builds):
+    builds[1].unlink()
+    [entry] = shelf.all()
+    assert entry.problem.startswith("it is in a form that only Ollama can load. Get the model's standard GGUF")
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [{"manifests": [{"digest": "sha256:ab/../sha256-ab"}, {}]}, {"manifests": 7}, naming("ab/../sha256-ab"), {}],
+)
+def test_a_manifest_that_makes_no_sense_names_nothing(shelf, house, manifest):
+    write_model(house / ".ollama/models/blobs/sha256-ab")
+    link_ollama_manifest(house / ".ollama/models", "ollama.com/library/it/latest", manifest)
+    (house / ".ollama/models/manifests-v2/ollama.com/library/it/gone").symlink_to("nowhere")
+    assert listed(shelf) == []
 
 
 def test_a_found_model_is_used_only_once_it_is_chosen(shelf, house):

@@ -6,6 +6,7 @@ from model_files import pretend_computer, write_model
 
 from qera_desktop.engine.fitness import flaw_of
 from qera_desktop.engine.header import read_header
+from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.errors import ModelError
 
@@ -39,7 +40,7 @@ def flaw_in(tmp_path_factory):
 def test_the_header_agrees_with_the_gguf_packages_reader(toy, architecture):
     header, reader = read_header(toy(architecture)), gguf.GGUFReader(toy(architecture))
     assert header.size == max(tensor.data_offset + tensor.n_bytes for tensor in reader.tensors)
-    assert header.tensors == len(reader.tensors)
+    assert header.shapes == {tensor.name: tuple(tensor.shape) for tensor in reader.tensors}
     assert header.facts == {
         name: field.contents()
         for name, field in reader.fields.items()
@@ -91,6 +92,51 @@ def test_a_folder_is_explained(refusal, tmp_path):
 )
 def test_a_model_that_does_not_chat_is_explained(refusal, tmp_path, traits, cause):
     assert cause in refusal(write_model(tmp_path / "other.gguf", **traits))
+
+
+EPSILON = {"gemma3.attention.layer_norm_rms_epsilon": 1e-6}
+
+
+@pytest.mark.parametrize(
+    ("architecture", "traits"),
+    [
+        ("gptoss", {}),
+        ("gemma3", {"chat": False}),
+        ("gemma3", {"facts": EPSILON, "shapes": {"v.blk.0.attn_k.weight": 8}}),
+        ("gemma4", {"shapes": {"a.blk.0.attn_k.weight": 8}}),
+        ("gemma3n", {"shapes": {"token_embd.weight": (4, 8), "per_layer_token_embd.weight": (3, 16)}}),
+        ("qwen35", {"shapes": {"blk.0.ssm_dt": 8}}),
+        ("qwen35moe", {"shapes": {"mtp.fc.weight": 8}}),
+        ("lfm2", {"shapes": {"output_norm.weight": 8}}),
+    ],
+)
+@pytest.mark.parametrize("missing", [0, 40], ids=["whole", "cut off"])
+def test_a_file_that_only_ollama_loads_is_known_wherever_it_lies(refusal, tmp_path, architecture, traits, missing):
+    path = write_model(tmp_path / "copied.gguf", architecture, **traits)
+    path.write_bytes(path.read_bytes()[: -missing or None])
+    assert "only Ollama can load" in refusal(path)
+    assert "again" not in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("architecture", "traits"),
+    [
+        ("gpt-oss", {}),
+        ("gemma3", {"facts": EPSILON}),
+        ("gemma3n", {"shapes": {"token_embd.weight": (3, 8), "per_layer_token_embd.weight": (3, 16)}}),
+        ("qwen35", {"shapes": {"blk.0.ssm_dt.bias": 8}}),
+        ("lfm2", {"shapes": {"token_embd_norm.weight": 8}}),
+    ],
+)
+def test_the_standard_file_of_such_a_model_is_fit(tmp_path, architecture, traits):
+    assert flaw_of(write_model(tmp_path / "standard.gguf", architecture, **traits)) is None
+
+
+@pytest.mark.parametrize(("name", "architecture"), [("copied.gguf", "gptoss"), ("sha256-ab", "unheard-of")])
+def test_a_file_of_ollamas_that_fails_to_load_is_not_to_be_downloaded_again(tmp_path, name, architecture):
+    with pytest.raises(ModelError, match="only Ollama can load") as raised:
+        Llama(write_model(tmp_path / name, architecture))
+    assert "again" not in str(raised.value)
 
 
 def test_a_chat_model_that_states_it_pools_nothing_is_fit(tmp_path):
