@@ -1,4 +1,4 @@
-"""The formats, one module each. docs/importing.md describes how to add one."""
+"""The formats, one module each. docs/reference/python.md describes how to add one."""
 
 from collections.abc import Hashable, Iterable
 from importlib import import_module

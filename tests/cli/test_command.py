@@ -13,7 +13,7 @@ from qera_desktop.cli import progress, terminal
 from qera_desktop.cli.commands import app
 from qera_desktop.library import Library
 
-MANUAL = Path(__file__).parents[2] / "docs" / "command-line.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "commands.md"
 
 
 def commands(command, name):

@@ -2,7 +2,7 @@
 
     QERA_PROGRAM=dist/qera-desktop/qera python3 run.py test tests/packaging/smoke.py
 
-The program gets an empty PATH and runs outside the checkout. docs/packaging.md lists what the checks need.
+The program gets an empty PATH and runs outside the checkout. docs/reference/install.md lists what the checks need.
 """
 
 import json
