@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Builds the desktop bundle for the system that it runs on. docs/packaging.md describes the result."""
+"""Builds the desktop bundle for the system that it runs on. docs/reference/install.md describes the result."""
 
 import argparse
 import os
 import platform
+import runpy
 import shutil
 import subprocess
 import sys
@@ -28,7 +29,9 @@ def main() -> None:
     work, dist = options.work.resolve(), options.dist.resolve()
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 
-    tools = Tools(work)
+    launcher = runpy.run_path(str(ROOT / "run.py"))
+    python = launcher["choose_python"]()
+    tools = Tools(work, python.path, launcher["dotted"](python.version))
     tools.pip("install", *_TOOLS)
     bindings = next(name for name in project["dependencies"] if name.startswith("llama-cpp-python"))
     wheel = llama_wheel(tools, bindings, options.jobs)

@@ -2,17 +2,16 @@
 
 import os
 import subprocess
-import sys
 from pathlib import Path
 
 
 class Tools:
-    def __init__(self, work: Path) -> None:
+    def __init__(self, work: Path, python: str, version: str) -> None:
         self.work = work
-        folder = work / f"python{sys.version_info.major}.{sys.version_info.minor}"
+        folder = work / f"python{version}"
         self._programs = folder / ("Scripts" if os.name == "nt" else "bin")
         if not any(self._programs.glob("pip*")):
-            subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
+            subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
 
     def module(self, name: str, *arguments: str | Path) -> None:
         """Runs `python -m`, with the environment's own programs first on the path."""
