@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer.core import TyperGroup
 
-from qera_desktop.cli import conversations, models, people, questions, records, settings, sources, window
+from qera_desktop.cli import conversations, evaluation, models, people, questions, records, settings, sources, window
 from qera_desktop.cli.terminal import complain
 from qera_desktop.errors import Stopped
 
@@ -37,7 +37,7 @@ app.command("search")(records.search)
 app.command("index")(records.index)
 app.command("ask")(questions.ask)
 app.command("export")(conversations.export)
-app.command("eval")(questions.evaluate_tasks)
+app.command("eval")(evaluation.evaluate_tasks)
 app.command("settings")(settings.show_or_change)
 app.add_typer(sources.app, name="sources")
 app.add_typer(conversations.app, name="conversations")

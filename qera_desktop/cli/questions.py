@@ -1,7 +1,6 @@
-"""`qera ask`, `demo` and `eval`."""
+"""`qera ask` and `demo`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -21,10 +20,9 @@ from qera_desktop.cli.options import (
     valid_text,
 )
 from qera_desktop.cli.progress import progress
-from qera_desktop.cli.terminal import complain, remark, say, say_all, say_json, say_table
+from qera_desktop.cli.terminal import remark, say, say_all, say_json
 from qera_desktop.errors import NoModel, QeraError
 from qera_desktop.folders import scratch_folder
-from qera_desktop.phrases import counted
 
 if TYPE_CHECKING:
     from qera_desktop.assistant import Assistant
@@ -103,7 +101,7 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
     _print(replace(answer, conversation=None), as_json)
 
 
-def _answer(assistant: "Assistant", question: str, **options: Any) -> "Answer":
+def _answer(assistant: Assistant, question: str, **options: Any) -> Answer:
     from qera_desktop.cli.following import Follower
 
     with progress() as show:
@@ -111,46 +109,10 @@ def _answer(assistant: "Assistant", question: str, **options: Any) -> "Answer":
         return assistant.ask(question, on_event=Follower(show), **options)
 
 
-def _print(answer: "Answer", as_json: bool) -> None:
+def _print(answer: Answer, as_json: bool) -> None:
     from qera_desktop.cli.answers import answer_lines
 
     if as_json:
         say_json([answer])
     else:
         say_all(answer_lines(answer))
-
-
-def evaluate_tasks(
-    tasks: Annotated[Path, typer.Argument(metavar="TASKS", exists=True, dir_okay=False, help="A JSON Lines file.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where the answers go, one a line.")],
-    model: ModelName = None,
-    mode: ModeName = "full",
-    as_json: AsJson = False,
-) -> None:
-    """Answer and score a file of tasks in a scratch library."""
-    from qera_desktop.engine.catalog import is_try_out
-    from qera_desktop.evaluation import evaluate
-
-    if out.exists() and out.samefile(tasks):
-        raise QeraError("--out names the task file itself. Choose another file for the answers.")
-    with progress() as show:
-        report = evaluate(tasks, model, mode, out, lambda done, total: show("Answering the tasks", done, total))
-    if report.set_aside:
-        remark(f"The answers in {out} came from a different run, and were moved to {report.set_aside}.")
-    if report.resumed:
-        remark(f"Kept {counted(report.resumed, 'answer')} from an earlier run.")
-    for task, reason in report.failures.items():
-        complain(f"task {task}: {reason}")
-    if as_json:
-        say_json(report.rows)
-    else:
-        rows = [
-            (row.kind, row.tasks, row.scored, row.solved, row.prompt_tokens, row.output_tokens, f"{row.seconds:.1f}")
-            for row in report.rows
-        ]
-        say_table(("Kind", "Tasks", "Scored", "Solved", "Prompt tokens", "Output tokens", "Seconds"), rows)
-    if is_try_out(report.model):
-        remark(f"{report.model} is a try-out model with weak answers.")
-    # A task that fails is a result like any other, unless there is no other.
-    if len(report.failures) == report.rows[-1].tasks:
-        raise typer.Exit(1)

@@ -1,7 +1,7 @@
 """The file that a run writes, a line a task, and resumes from."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from qera_desktop.errors import QeraError
-from qera_desktop.evaluation.scoring import is_solved
+from qera_desktop.evaluation.grading import Grade, grade, is_solved
 from qera_desktop.evaluation.tasks import Task, TaskId
 from qera_desktop.pipeline.results import Answer, Stage
 
@@ -27,9 +27,10 @@ class Outcome(Struct, frozen=True):
     fingerprint: str
     id: TaskId
     solved: bool | None
-    """None where the task has no `expect`."""
+    """None where the task has nothing to score."""
     error: str | None
     stages: tuple[Stage, ...]
+    grade: Grade = Grade()
 
 
 class AnswersFile:
@@ -56,15 +57,17 @@ class AnswersFile:
         self.rewrite(list(self._lines))
         return aside
 
-    def add(self, task: Task, answer: Answer, error: str | None) -> None:
-        solved = None if task.expect is None else not error and is_solved(task.expect, answer.answer, answer.not_found)
+    def add(self, task: Task, answer: Answer, evidence: Set[int], error: str | None) -> None:
+        """A task that failed comes with an empty answer."""
+        solved, graded = is_solved(task, answer), grade(task, answer, evidence)
+        solved = solved and not error
         verdict = {"fingerprint": self._fingerprint, "id": task.id, "kind": task.kind, "solved": solved, "error": error}
         for_judge = {**task.for_judge, "model_output": answer.answer} if task.for_judge else {}
-        line = _ENCODER.encode(verdict | asdict(answer) | for_judge) + b"\n"
+        line = _ENCODER.encode(verdict | {"grade": graded} | asdict(answer) | for_judge) + b"\n"
         with self._explaining(), self._path.open("ab") as file:
             file.write(line)
         self._lines[task.id] = line
-        self.outcomes[task.id] = Outcome(self._fingerprint, task.id, solved, error, answer.stages)
+        self.outcomes[task.id] = Outcome(self._fingerprint, task.id, solved, error, answer.stages, graded)
 
     def rewrite(self, order: Sequence[TaskId]) -> None:
         with self._explaining():

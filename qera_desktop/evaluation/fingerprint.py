@@ -6,19 +6,22 @@ from pathlib import Path
 
 import msgspec
 
-from qera_desktop import pipeline
+import qera_desktop
 from qera_desktop.engine.model import Model
 from qera_desktop.engine.process import ModelProcess
-from qera_desktop.pipeline.results import Mode
 
 
-def fingerprint(model: Model, mode: Mode, tasks: Path, files: Iterable[Path]) -> str:
-    weights = _contents(model.path) if isinstance(model, ModelProcess) else []
-    prompts = _contents(Path(pipeline.__file__).parent)
-    sources = [_contents(path) for path in dict.fromkeys(files)]
-    return hashlib.sha256(
-        msgspec.json.encode([model.name, weights, mode, prompts, _contents(tasks), sources])
-    ).hexdigest()
+def model_identity(model: Model) -> str:
+    return _hashed(_contents(model.path)) if isinstance(model, ModelProcess) else model.name
+
+
+def fingerprint(settings: object, tasks: Path, files: Iterable[Path]) -> str:
+    code = _contents(Path(qera_desktop.__file__).parent)
+    return _hashed([settings, code, _contents(tasks), [_contents(path) for path in dict.fromkeys(files)]])
+
+
+def _hashed(parts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(parts)).hexdigest()
 
 
 def _contents(path: Path) -> list[tuple[bytes, str]]:

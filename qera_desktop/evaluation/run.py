@@ -13,7 +13,9 @@ from qera_desktop.engine.process import ModelProcess
 from qera_desktop.engine.shelf import Shelf
 from qera_desktop.errors import QeraError
 from qera_desktop.evaluation.answers_file import AnswersFile
-from qera_desktop.evaluation.fingerprint import fingerprint
+from qera_desktop.evaluation.cache import CachedModel
+from qera_desktop.evaluation.fingerprint import fingerprint, model_identity
+from qera_desktop.evaluation.grading import evidence_records
 from qera_desktop.evaluation.report import Report, rows_by_kind
 from qera_desktop.evaluation.tasks import Material, Task, read_tasks
 from qera_desktop.folders import default_home, models_folder, scratch_folder
@@ -26,6 +28,7 @@ from qera_desktop.settings import read_settings
 
 # Indexing so few records would only cost time.
 _ALWAYS_READ_WHOLE = 200
+_SNAPSHOT_BYTES = 4 << 30
 
 
 def evaluate(
@@ -34,18 +37,24 @@ def evaluate(
     mode: Mode,
     out: Path,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
+    cache: Path | None = None,
 ) -> Report:
     """Writes a line a task to `out`, going on from the answers that an unchanged run left there.
 
     A name, a path or None is looked up on the user's shelf. A Model that is passed in stays open.
+    The folder `cache` keeps the result of each of the model's calls, and snapshots of what it has read.
     """
     listed = read_tasks(tasks)
     with ExitStack() as stack:
         if model is None or isinstance(model, str | Path):
             path, use_gpu = Shelf(models_folder()).find(model), read_settings(default_home()).use_gpu
-            model = stack.enter_context(closing(ModelProcess(path, use_gpu=use_gpu)))
+            snapshots = cache / "snapshots" if cache else None
+            model = stack.enter_context(closing(ModelProcess(path, snapshots, _SNAPSHOT_BYTES, use_gpu)))
+        identity = model_identity(model)
+        cached = CachedModel(model, identity, cache) if cache else None
+        model, today = cached or model, cached.first_day if cached else date.today()
         files = [file for task in listed for file in task.material.files]
-        answers = AnswersFile(out, fingerprint(model, mode, tasks, files))
+        answers = AnswersFile(out, fingerprint([model.name, identity, mode, bool(cache)], tasks, files))
         resumed = len(answers.outcomes)
         on_progress(resumed, len(listed))
         batches = _by_material([task for task in listed if task.id not in answers.outcomes])
@@ -53,12 +62,13 @@ def evaluate(
             model.window(Watch())  # A model that cannot load ends the run here, and not as a failure of every task.
         set_aside = answers.begin()
         for batch in batches:
-            for task, answer, error in stack.enter_context(closing(_answer_batch(batch, model, mode))):
-                answers.add(task, answer, error)
+            for task, answer, evidence, error in stack.enter_context(closing(_answer_batch(batch, model, mode, today))):
+                answers.add(task, answer, evidence, error)
                 on_progress(len(answers.outcomes), len(listed))
     answers.rewrite([task.id for task in listed])
     failures = {id: outcome.error for id, outcome in answers.outcomes.items() if outcome.error}
-    return Report(rows_by_kind(listed, answers.outcomes), failures, resumed, set_aside, model.name)
+    rows = rows_by_kind(listed, answers.outcomes)
+    return Report(rows, failures, resumed, set_aside, model.name, cached.hits if cached else 0)
 
 
 def _by_material(tasks: Sequence[Task]) -> list[list[Task]]:
@@ -70,8 +80,9 @@ def _by_material(tasks: Sequence[Task]) -> list[list[Task]]:
 
 
 def _answer_batch(
-    batch: Sequence[Task], model: Model, mode: Mode
-) -> Generator[tuple[Task, Answer, str | None], None, None]:
+    batch: Sequence[Task], model: Model, mode: Mode, today: date
+) -> Generator[tuple[Task, Answer, set[int], str | None]]:
+    """Yields each task with its answer, the records that it lists as evidence, and the reason if it failed."""
     with _scratch_library() as library, closing(Search(library, Shelf(models_folder()))) as search:
         refusal = _import(library, batch[0].material)
         if library.count() > _ALWAYS_READ_WHOLE:
@@ -79,12 +90,14 @@ def _answer_batch(
         access = Access(library, search)
         for task in batch:
             answer, error = Answer(question=task.request, mode=mode, model=model.name), refusal
+            evidence: set[int] = set()
             if not refusal:
                 try:
-                    answer = _answer(task, access, model, mode)
+                    evidence = evidence_records(task, library.records(Scope()))
+                    answer = _answer(task, access, model, mode, today)
                 except QeraError as failure:
                     error = str(failure)
-            yield task, answer, error
+            yield task, answer, evidence, error
 
 
 @contextmanager
@@ -106,11 +119,9 @@ def _import(library: Library, material: Material) -> str | None:
     return " ".join(f"{failure.name}: {failure.reason}" for report in reports for failure in report.failed) or None
 
 
-def _answer(task: Task, access: Access, model: Model, mode: Mode) -> Answer:
+def _answer(task: Task, access: Access, model: Model, mode: Mode, today: date) -> Answer:
     from qera_desktop.pipeline.run import answer_request
 
     earlier = [Answer(question=turn.words, answer=turn.reply, mode=mode, model=model.name) for turn in task.earlier]
-    answer = answer_request(
-        task.request, earlier, access, Scope(), model, mode, lambda event: None, Event(), date.today()
-    )
+    answer = answer_request(task.request, earlier, access, Scope(), model, mode, lambda event: None, Event(), today)
     return replace(answer, notices=task.notices + answer.notices)

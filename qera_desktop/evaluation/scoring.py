@@ -40,22 +40,26 @@ class Expect(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def is_solved(expect: Expect, answer: str, not_found: bool = False) -> bool:
-    return all(_verdicts(expect, _comparable(answer), not_found))
+    return all(verdicts(expect, answer, not_found))
 
 
-def _comparable(answer: str) -> str:
-    text = _CITATION.sub("", answer).replace("’", "'")
-    return _AFTERNOON.sub(lambda time: f"{12 + int(time['hour']) % 12}:{time['minute']}", text)
+def without_citations(answer: str) -> str:
+    return _CITATION.sub("", answer).replace("’", "'")
 
 
-def _verdicts(expect: Expect, text: str, not_found: bool) -> Iterator[bool]:
+def says_not_found(line: str) -> bool:
+    return _NOT_IN_THE_SOURCES.search(line.replace("n't", " not")) is not None
+
+
+def verdicts(expect: Expect, answer: str, not_found: bool) -> Iterator[bool]:
+    text = _AFTERNOON.sub(lambda time: f"{12 + int(time['hour']) % 12}:{time['minute']}", without_citations(answer))
     words = len(text.split())
     lines = [line for line in text.splitlines() if line.strip()]
     opening, closing = (lines[0], lines[-1]) if lines else ("", "")
     yield words <= _MOST_WORDS
     yield all(_place(phrase, text) < math.inf for phrase in expect.all)
     if expect.number is not None:
-        yield _states(expect.number, opening) or _states(expect.number, closing)
+        yield states(expect.number, opening) or states(expect.number, closing)
     if expect.first_of:
         right, *rivals = (_place(phrase, text) for phrase in expect.first_of)
         yield right < min(rivals, default=math.inf)
@@ -64,7 +68,7 @@ def _verdicts(expect: Expect, text: str, not_found: bool) -> Iterator[bool]:
     if expect.bullets is not None:
         yield len([line for line in lines if _BULLET.match(line)]) == expect.bullets
     if expect.absent:
-        yield not_found or _NOT_IN_THE_SOURCES.search(opening.replace("n't", " not")) is not None
+        yield not_found or says_not_found(opening)
 
 
 def _place(phrase: str, text: str) -> float:
@@ -73,7 +77,7 @@ def _place(phrase: str, text: str) -> float:
     return match.start() if match else math.inf
 
 
-def _states(number: float, line: str) -> bool:
+def states(number: float, line: str) -> bool:
     written = re.findall(r"\d+(?:\.\d+)?", _DECIMAL_COMMA.sub(".", _THOUSANDS_COMMA.sub("", line)))
     slack = _ROUNDING if number % 1 else 1e-9
     return len(written) <= _MOST_NUMBERS_IN_A_VERDICT and any(abs(float(each) - number) < slack for each in written)

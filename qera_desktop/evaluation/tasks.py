@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.evaluation.checks import Check
 from qera_desktop.evaluation.scoring import Expect
 
 TaskId = str | int
@@ -36,6 +37,9 @@ class Task(Struct, frozen=True, kw_only=True):
     earlier: tuple[Turn, ...]
     request: str
     expect: Expect | None
+    checks: tuple[Check, ...]
+    evidence: tuple[str, ...]
+    """For each record that the request turns on, words that only this record holds."""
     notices: tuple[str, ...]
     for_judge: dict[str, Any]
     """What CL-bench's judge reads beside the answer. Empty where the task has no rubrics."""
@@ -52,6 +56,8 @@ class _Line(Struct):
     kind: str | None = None
     files: tuple[str, ...] = ()
     expect: Expect | None = None
+    checks: tuple[Check, ...] = ()
+    evidence: tuple[str, ...] = ()
     rubrics: list[Any] | None = None
     metadata: dict[str, Any] = {}
 
@@ -94,6 +100,8 @@ def _to_task(line: _Line, number: int, folder: Path) -> Task:
         earlier=_turns(messages[:-1]),
         request=messages[-1].content,
         expect=line.expect,
+        checks=line.checks,
+        evidence=line.evidence,
         notices=notices,
         for_judge={} if line.rubrics is None else {"idx": id, "rubrics": line.rubrics, "metadata": line.metadata},
     )

@@ -5,10 +5,12 @@ from types import SimpleNamespace
 
 import pytest
 from model_files import write_model
+from msgspec.structs import replace
 
 from qera_desktop.engine.process import ModelProcess
 from qera_desktop.errors import ModelError, NoModel, QeraError
 from qera_desktop.evaluation import Row, evaluate
+from qera_desktop.evaluation.grading import Grade
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.results import Answer, Stage
 
@@ -100,7 +102,9 @@ def shelved(home, monkeypatch):
 
 def test_the_report_gives_solved_tasks_tokens_and_seconds_by_kind(run):
     progress = []
-    assert run(on_progress=lambda done, total: progress.append((done, total))).rows == (
+    rows = run(on_progress=lambda done, total: progress.append((done, total))).rows
+    assert rows[-1].stages == (Stage("read", 300, 0, 0, 3.0), Stage("answer", 30, 300, 15, 1.5))
+    assert tuple(replace(row, stages=()) for row in rows) == (
         Row("lookup", 2, 2, 1, 220, 10, 3.0),
         Row("rule", 1, 0, 0, 110, 5, 1.5),
         Row("all", 3, 2, 1, 330, 15, 4.5),
@@ -137,7 +141,7 @@ def test_an_interrupted_run_goes_on_where_it_ended(run, pipeline, out, home):
     assert list(home.iterdir()) == []
     report = run()
     assert pipeline.asked == ["a?", "c?", "b?"]
-    assert (report.resumed, report.rows[-1]) == (2, Row("all", 3, 2, 1, 330, 15, 4.5))
+    assert (report.resumed, replace(report.rows[-1], stages=())) == (2, Row("all", 3, 2, 1, 330, 15, 4.5))
 
 
 @pytest.mark.parametrize(("kept", "resumed"), [(5, 0), (60, 0), (-30, 2), (-1, 3)])
@@ -164,7 +168,7 @@ def test_a_run_resumes_only_while_all_that_it_depends_on_is_unchanged(
 ):
     (tmp_path / "prompts").mkdir()
     (tmp_path / "prompts" / "ask.py").write_text("PROMPT = 'Read.'")
-    monkeypatch.setattr("qera_desktop.pipeline.__file__", str(tmp_path / "prompts" / "__init__.py"))
+    monkeypatch.setattr("qera_desktop.__file__", str(tmp_path / "prompts" / "__init__.py"))
     assert [evaluate(tasks, "mine", "full", out).resumed for _ in range(2)] == [0, 3]
     (tmp_path / changed).write_bytes((tmp_path / changed).read_bytes() + b"\n")
     assert evaluate(tasks, "mine", "full", out).resumed == 0
@@ -223,6 +227,20 @@ def test_a_model_that_is_missing_or_cannot_load_ends_the_run_and_writes_nothing(
     with pytest.raises(NoModel):
         evaluate(tasks, "nothing", "full", out)
     assert not out.exists()
+
+
+def test_checks_and_evidence_are_graded_and_added_up(run, tasks, out):
+    base = {"files": ["door.txt"], "messages": [{"role": "user", "content": "Code?"}]}
+    write_lines(
+        tasks,
+        base | {"id": "right", "checks": [{"has": "9038"}, {"lacks": "4471"}], "evidence": ["DOOR code"]},
+        base | {"id": "half", "checks": [{"has": "9038"}, {"has": "gate"}, {"max_words": 9}]},
+        base | {"id": "mislabelled", "checks": [{"has": "9038"}], "evidence": ["window code"]},
+    )
+    report = run()
+    assert [line["solved"] for line in read_lines(out)] == [True, False, False]
+    assert report.rows[-1].grade == Grade(facts=5, facts_right=3, evidence=2)
+    assert report.failures == {"mislabelled": 'The evidence "window code" is in 0 records. It must be in exactly one.'}
 
 
 def test_cl_bench_answers_carry_what_its_judge_reads(run, tasks, pipeline, out):

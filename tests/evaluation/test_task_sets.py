@@ -1,13 +1,13 @@
-"""Failures name tasks by id alone, so that they give nothing of the held-out set away."""
+"""The sets that are held out stay out of the tests too."""
 
 import json
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
 import msgspec
 import pytest
 
+from qera_desktop.evaluation.grading import evidence_records
 from qera_desktop.evaluation.scoring import Expect, is_solved
 from qera_desktop.evaluation.tasks import read_tasks
 from qera_desktop.library import Library
@@ -17,7 +17,7 @@ from qera_desktop.records import Scope
 SETS = Path(__file__).parents[2] / "benchmarks" / "tasks"
 
 
-@pytest.fixture(scope="module", params=["starter", "tuning", "tuning-2", "held-out"])
+@pytest.fixture(scope="module", params=["starter", "tuning", "tuning-2"])
 def labelled(request):
     folder = SETS / request.param
     ideals = {line["id"]: line for line in map(json.loads, (folder / "ideal.jsonl").read_bytes().splitlines())}
@@ -38,12 +38,19 @@ def imported(labelled, tmp_path_factory):
         )
 
 
-def test_the_full_sets_have_the_same_mix_and_nothing_in_common():
-    sets = [read_tasks(SETS / name / "tasks.jsonl") for name in ("tuning", "tuning-2", "held-out")]
-    mixes = [Counter(task.kind for task in tasks) for tasks in sets]
-    assert mixes[0] == mixes[1] == mixes[2]
-    requests = len({task.request for tasks in sets for task in tasks})
-    assert requests == 192
+@pytest.mark.parametrize("name", ["requests", "requests-2", "figures", "figures-2"])
+def test_every_ideal_answer_passes_its_checks_and_all_evidence_is_there(name, tmp_path):
+    from qera_desktop.importers import import_paths
+
+    path = SETS / name / "tasks.jsonl"
+    ideals = {line["id"]: line["ideal"] for line in map(json.loads, path.read_bytes().splitlines())}
+    tasks = read_tasks(path)
+    with closing(Library(tmp_path / "library.db")) as library:
+        files = {task.material.files for task in tasks}
+        scopes = {own: Scope((import_paths(library, list(own)).imported[0].source.id,)) for own in files}
+        for task in tasks:
+            assert all(check.passes(ideals[task.id], bool(check.absent)) for check in task.checks), task.id
+            assert len(evidence_records(task, library.records(scopes[task.material.files]))) == len(task.evidence)
 
 
 def test_every_ideal_answer_solves_its_task(labelled):

@@ -30,7 +30,7 @@ CASES = [
     pytest.param(
         folder, task, {ideal["id"]: ideal for ideal in lines(folder / "ideal.jsonl")}[task["id"]], id=task["id"]
     )
-    for folder in (SETS / "starter", SETS / "tuning", SETS / "tuning-2", SETS / "held-out")
+    for folder in (SETS / "starter", SETS / "tuning", SETS / "tuning-2")
     for task in lines(folder / "tasks.jsonl")
 ]
 
