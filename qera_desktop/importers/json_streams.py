@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from functools import partial
+from itertools import accumulate
 from typing import Any, TextIO
 
 from qera_desktop.errors import QeraError
@@ -24,6 +25,8 @@ _SPACE = re.compile(r"\s*")
 _NEXT_OBJECT = re.compile(r",\s*(?={)")
 _WILD_EXPONENT = re.compile(r"[eE][-+]?\d{4}")
 _LONGEST_TOKEN = len("-Infinity")
+_DEPTH_STEP = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
+_NOT_STRUCTURE = bytes(set(range(256)) - {*_DEPTH_STEP, ord('"')})
 
 MISSHAPEN = (LookupError, TypeError, AttributeError)
 """What code runs into where JSON lacks a part, or has one of another type."""
@@ -34,7 +37,32 @@ def _fraction(text: str) -> Decimal | str:
     return text if ("e" in text or "E" in text) and _WILD_EXPONENT.search(text) else Decimal(text)
 
 
-DECODER = json.JSONDecoder(parse_float=_fraction, strict=False)
+class _Decoder(json.JSONDecoder):
+    """Python's own limit on nesting is the size of the thread's stack, which differs from one system to the next."""
+
+    def raw_decode(self, s: str, idx: int = 0) -> tuple[Any, int]:
+        try:
+            value, end = super().raw_decode(s, idx)
+        except json.JSONDecodeError as error:
+            _check_nesting(s[idx : error.pos])
+            raise
+        except RecursionError as error:
+            raise TooDeep from error
+        if end - idx > 2 * DEEPEST_NESTING:
+            _check_nesting(s[idx:end])
+        return value, end
+
+
+def _check_nesting(text: str) -> None:
+    if text.count("[") + text.count("{") <= DEEPEST_NESTING:
+        return
+    marks = text.encode(errors="replace").replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    outside_strings = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    if max(accumulate(map(_DEPTH_STEP.__getitem__, outside_strings)), default=0) > DEEPEST_NESTING:
+        raise TooDeep
+
+
+DECODER = _Decoder(parse_float=_fraction, strict=False)
 
 
 class Cursor:
@@ -100,11 +128,13 @@ class Cursor:
                 self._at = end
                 return value
 
-    def skip(self) -> None:
+    def skip(self, depth: int = 1) -> None:
         """Passes the value ahead without holding all of it."""
+        if depth > DEEPEST_NESTING:
+            raise TooDeep
         if self.is_at_object():
             for _ in self.keys():
-                self.skip()
+                self.skip(depth + 1)
         elif self.is_at_list():
             deque(self.values(), 0)
         else:
@@ -167,8 +197,6 @@ def load_json(file: File) -> Any:
         return DECODER.decode(text)
     except ValueError as error:
         raise _Damaged(f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else "") from error
-    except RecursionError as error:
-        raise TooDeep from error
 
 
 @contextmanager
@@ -216,7 +244,7 @@ def _items_under(cursor: Cursor, keys: Sequence[str]) -> Iterator[Any]:
 
 def _salvage(cursor: Cursor, keep: Callable[[Any], None], depth: int) -> None:
     """Keeps the value ahead if it is whole, and else what stands in it before the fault."""
-    with suppress(_Damaged, RecursionError):
+    with suppress(_Damaged, TooDeep):
         return keep(cursor.value())
     if depth and cursor.is_at_list():
         items: list[Any] = []

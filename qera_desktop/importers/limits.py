@@ -29,7 +29,7 @@ MOST_ATTRIBUTES = 1000
 LONGEST_VALUE = 64_000_000
 """The characters of a JSON value or an XML tag within a streamed file."""
 DEEPEST_NESTING = 200
-"""Of JSON and of a mail's parts. The refusal comes where Python's stack ends, some way further down."""
+"""Of a JSON value, and of a mail's parts. A mail is refused where Python's stack ends, some way further down."""
 DEEPEST_MARKUP = 1000
 LONGEST_NAME = 5000
 """Of a sender, thread, source, column or zip entry. Most of these are repeated in every record."""

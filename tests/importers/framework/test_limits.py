@@ -160,6 +160,11 @@ PAST_A_LIMIT = {
     "lists.json": (lambda: "[" * 200_000, "200 deep"),
     "objects.json": (lambda: '{"a":' * 200_000, "200 deep"),
     "in a message.json": (lambda: telegram({"text": "?"}).replace('"?"', "[" * 200_000), "200 deep"),
+    "just too deep.json": (lambda: '[{"a":' + "[" * 201 + "1" + "]" * 201 + "}]", "200 deep"),
+    "behind brackets in text.json": (
+        lambda: '[{"b":"\\"' + "]" * 900 + '","a":' + "[" * 900 + "]" * 900 + "}]",
+        "200 deep",
+    ),
     "value.json": (lambda: '[{"a": 1}, {"a": "' + "x" * 90_000_000, "64,000,000 characters"),
     "values.json": (lambda: '{"participants": [], "thread_path": "", "a": [' + "[]," * 6_000_000, "10,000,000"),
     "nested.xml": (lambda: sms("<a>" * 2_000_000), "1,000 deep"),
@@ -363,6 +368,7 @@ def test_what_people_bring_stays_within_the_limits(capped, tmp_path):
         "empty columns.csv": ("".join(row + "," * 16_382 + "\n" for row in ("Date,Steps", "2025-01-13,4")), 1),
         "filled to its edges.ods": (ods(ods_row("Name") + ods_row() + ods_row("", 1_048_574, after=16_384)), 1),
         "nested.json": ('[{"a":' + "[" * 198 + "1" + "]" * 198 + "}]", 1),
+        "brackets in text.json": (json.dumps([{"a": '\\"[{' * 900, "b": "\\"}] * 2), 2),
         "sloppy.eml": (mail("a", "<div><span><font size=2>hi</div>" * 3000, headers="Content-Type: text/html\n"), 1),
         "birthdays.ics": (events(100, "FREQ=YEARLY").replace("20240101T", "19700101T"), 200),
     }
