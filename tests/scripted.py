@@ -59,6 +59,8 @@ class Scripted:
 
     def read(self, prompt, watch):
         self.reply(prompt, watch)
+        for done in range(2):
+            watch.on_reading(done, 2)
         return Usage(self.count(prompt, watch))
 
     def write(self, prompt, max_tokens, watch, grammar=None):

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from math import exp, log
 from threading import Event
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -16,15 +16,13 @@ from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Listener, Progress, Stage, StageName, Way
 from qera_desktop.pipeline.words import one_line
 
-T = TypeVar("T")
-
 SURE = log(0.95)
 _STRONGEST_HINT = log(0.9 / 0.1)
 _SURE_ODDS = log(0.95 / 0.05)
 _WORTH_ANNOUNCING = 1_500
 
 
-class Option(NamedTuple, Generic[T]):
+class Option[T](NamedTuple):
     text: str
     value: T
     hint: float = 0.0
@@ -42,7 +40,7 @@ class Calls:
         self._stages: dict[StageName, Stage] = {}
         self._open: list[StageName] = []
         self._since = 0.0
-        self._sweeping = False
+        self._follower: Callable[[float], None] | None = None
 
     @property
     def model_name(self) -> str:
@@ -65,6 +63,15 @@ class Calls:
         finally:
             self._switch(self._open[:-1])
 
+    @contextmanager
+    def followed_by(self, follower: Callable[[float], None]) -> Iterator[None]:
+        """As the calls inside move on, the follower gets the share of their material that has been read."""
+        self._follower = follower
+        try:
+            yield
+        finally:
+            self._follower = None
+
     @cached_property
     def window(self) -> int:
         return self._model.window(self._watch())
@@ -81,9 +88,11 @@ class Calls:
         seconds = self.seconds_to_read(tokens) if tokens > _WORTH_ANNOUNCING else 0.0
 
         def on_reading(done: int, total: int) -> None:
-            if seconds:
+            if self._follower:
+                self._follower(done / total)
+            elif seconds:
                 self.report(done, total, seconds * (total - done) / tokens, "whole")
-            elif not self._sweeping:
+            else:
                 self.report(done, total)
 
         self._add(self._model.read(prompt, Watch(self._stop, on_reading)))
@@ -102,9 +111,10 @@ class Calls:
     def score(self, prompt: Prompt, texts: Sequence[str], outright: bool = False) -> tuple[float, ...]:
         scored = self._model.score(prompt, texts, self._watch(), outright)
         self._add(scored.usage)
+        self._moved_on()
         return scored.scores
 
-    def choose(self, prompt: Prompt, options: Sequence[Option[T]], about: str = "") -> T:
+    def choose[T](self, prompt: Prompt, options: Sequence[Option[T]], about: str = "") -> T:
         """A model that is sure decides alone. Otherwise the hints are added to its scores.
 
         `about` is the part of the prompt's opening that the choice should turn on. If the model goes against the
@@ -125,7 +135,7 @@ class Calls:
             return options[favourite].value
         return max(zip(scores, options, strict=True), key=lambda pair: pair[0] + pair[1].hint)[1].value
 
-    def choose_in_two(self, prompt: Prompt, heads: Sequence[str], options: Sequence[Option[T]]) -> T:
+    def choose_in_two[T](self, prompt: Prompt, heads: Sequence[str], options: Sequence[Option[T]]) -> T:
         """First how the reply begins, then how it goes on, so that many ways on do not thin out their beginning."""
         groups: dict[str, list[Option[T]]] = defaultdict(list)
         for option in options:
@@ -141,11 +151,14 @@ class Calls:
         return self.choose(prompt, [Option(" Yes", True, hint), Option(" No", False)])
 
     def report(self, done: int, total: int, seconds_left: float | None = None, way: Way | None = None) -> None:
-        self._sweeping = way == "everything"
         self._on_event(Progress(self._open[-1], done, total, seconds_left, way))
 
     def _watch(self, on_text: Callable[[str], None] | None = None) -> Watch:
-        return Watch(self._stop, on_text=on_text or Watch().on_text)
+        return Watch(self._stop, on_text=on_text or (lambda _: self._moved_on()))
+
+    def _moved_on(self) -> None:
+        if self._follower:
+            self._follower(1.0)
 
     def _switch(self, stages: list[StageName]) -> None:
         now = time.perf_counter()
@@ -153,7 +166,7 @@ class Calls:
             self._add(Usage(), now - self._since)
         moved = stages[-1:] != self._open[-1:]
         self._open, self._since = stages, now
-        if stages and moved:
+        if stages and moved and not self._follower:
             self.report(0, 0)
 
     def _add(self, usage: Usage, seconds: float = 0.0) -> None:

@@ -4,6 +4,8 @@ import pytest
 from garden_chat import CODE, PLANTED, SUMMARY, TOTAL, fillers_read, prefix
 from scripted import by_words
 
+from qera_desktop.pipeline.results import Progress
+
 
 def test_a_summary_of_some_dates_reads_just_those_whole(asking, archive):
     ask = asking([archive], SUMMARY, window=8192)
@@ -45,6 +47,22 @@ def test_a_summary_past_the_budget_reads_the_latest_records_and_offers_the_rest(
     ask.model.prompts.clear()
     assert ask("Summarise this chat", way="everything", conversation=answer.conversation).coverage.read == TOTAL
     assert not read & set(map(int, fillers_read(ask.model, "notes")))
+
+
+@pytest.mark.parametrize("way", [None, "everything"])
+def test_progress_moves_within_a_window_and_never_passes_what_was_read(asking, archive, way):
+    ask, events = asking([archive], SUMMARY, window=8192), []
+    ask.model.tokens_a_second = 30
+    answer = ask("Summarise this chat", way=way, on_event=events.append)
+
+    steps = [event for event in events if isinstance(event, Progress) and event.way == "everything"]
+    done = [step.done for step in steps]
+    assert {step.total for step in steps} == {TOTAL}
+    assert done == sorted(done)
+    assert done[-1] <= answer.coverage.read
+    assert len(set(done)) > 2 * len(ask.model.asked("notes"))
+    assert steps[0].seconds_left > steps[2].seconds_left > 0
+    assert not [event for event in events[events.index(steps[0]) : events.index(steps[2])] if event not in steps]
 
 
 def test_a_note_with_an_invented_name_is_not_passed_on(asking, archive):

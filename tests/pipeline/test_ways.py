@@ -40,7 +40,7 @@ def test_a_long_whole_read_tells_its_expected_wait(asking, archive):
     ask.model.read = lambda prompt, watch: watch.on_reading(0, ask.model.count(prompt, watch)) or read(prompt, watch)
     ask(CODE, on_event=events.append)
 
-    [wait] = [event for event in events if isinstance(event, Progress) and event.way]
+    [wait, *_] = [event for event in events if isinstance(event, Progress) and event.way]
     assert (wait.way, wait.seconds_left) == ("whole", pytest.approx(wait.total / 1000))
 
 

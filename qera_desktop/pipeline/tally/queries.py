@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, Filter, Key, Query
 from qera_desktop.pipeline.ask.intent import FIGURES, Intent
-from qera_desktop.pipeline.calls import Calls, Option, T, after_examples
+from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import NEGATION, QUESTION_WORD, REFERS_BACK, topics
 from qera_desktop.pipeline.mentions import Mention, find_mentions
 from qera_desktop.pipeline.subjects import Subject
@@ -262,7 +262,7 @@ class Planner:
         kept = not (isinstance(filter, During) and ALL_TIME.found_in(self._text)) if lifts else follows
         return self._calls.agrees(after_examples("tally.carry", _INSTRUCTION, _EXAMPLES, case), 4 if kept else -4)
 
-    def _choose(self, purpose: str, slot: str, options: Sequence[Option[T]]) -> T:
+    def _choose[T](self, purpose: str, slot: str, options: Sequence[Option[T]]) -> T:
         case = f"Request: {one_line(self._text)}\n{slot}"
         return self._calls.choose(after_examples(f"tally.{purpose}", _INSTRUCTION, _EXAMPLES, case), options)
 

@@ -111,7 +111,7 @@ class Tallier:
         except NeedsJudgement:
             operation = _FROM_ITEMS.get(intents[0])
             return Settled(items=(operation, " ".join([*rules, background, text]).strip()) if operation else None)
-        except (ModelError, Stopped):
+        except ModelError, Stopped:
             raise
         except (Inexpressible, QeraError) as reason:
             return Settled(

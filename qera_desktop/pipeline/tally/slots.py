@@ -8,7 +8,7 @@ from typing import Literal
 
 from qera_desktop.library.tallies.query import Key, Operation
 from qera_desktop.pipeline.ask.intent import FIGURES
-from qera_desktop.pipeline.calls import Calls, Option, T, after_examples
+from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.mentions import Mention, find_mentions
 from qera_desktop.pipeline.numbers import convert
@@ -58,7 +58,7 @@ Grouped by: single row
 """
 
 
-def _ask(calls: Calls, slot: str, text: str, options: Sequence[Option[T]]) -> T:
+def _ask[T](calls: Calls, slot: str, text: str, options: Sequence[Option[T]]) -> T:
     # The columns are not listed in the prompt: a small model would then pick the first, whatever the request.
     case = f"Request: {one_line(text)}\n{slot}:"
     return calls.choose(

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
-from math import inf
+from math import exp, inf
 
 import msgspec
 from msgspec import Struct
@@ -81,15 +81,12 @@ class Sweep:
 
     def run(self, look: Look, on_window: Callable[[], None], carried: int = 0, seconds: float = inf) -> None:
         """Reads as far as is expected to take `seconds`. A window begins with each need's `carried` latest findings."""
-        calls = self._desk.calls
-        each = _LOOKING * calls.seconds_to_read(self._desk.room.part)
+        each = _LOOKING * self._desk.calls.seconds_to_read(self._desk.room.part)
         left = inf if seconds == inf else max(1, seconds // each)
         while not self.finished and left:
-            done, rest = self.state.records, self.seconds_left or each
-            within = done + round((self.total - done) * min(1, each * left / rest))
-            calls.report(done, max(within, done + 1), min(rest, each * left), "everything")
-            left -= 1
-            self._read_window(look, carried)
+            began = time.monotonic()
+            self._read_window(look, carried, each, left)
+            each, left = time.monotonic() - began, left - 1
             self._save()
             on_window()
 
@@ -110,7 +107,8 @@ class Sweep:
             for need in self.needs
         }
 
-    def _read_window(self, look: Look, carried: int) -> None:
+    def _read_window(self, look: Look, carried: int, expected: float, windows_left: float) -> None:
+        """`expected` is how many seconds a full window takes."""
         began, state, desk = time.monotonic(), self.state, self._desk
         ids = self._ids[state.records : state.records + desk.room.part // 4]
         ahead = self._library.get(ids)
@@ -122,9 +120,18 @@ class Sweep:
         before = self.pieces_of(known)
         before = before[: desk.fit(before, desk.room.part // 3)]
         count = desk.fit(unread, desk.room.part, after=before)
-        found, incomplete = look(desk.reading.of(desk.render([*before, *unread[:count]]), lasting=False), known)
-        shown = {piece.key for piece in before}
         whole = ids.index(unread[count].id) if count < len(unread) else len(ids)
+        windows = min(windows_left, (self.total - state.records) / max(1, whole))
+
+        def report(read: float) -> None:
+            share, seconds = _window_progress(read, time.monotonic() - began, expected)
+            done = state.records + int(share * whole)
+            desk.calls.report(done, self.total, seconds * (windows - share), "everything")
+
+        report(0)
+        with desk.calls.followed_by(report):
+            found, incomplete = look(desk.reading.of(desk.render([*before, *unread[:count]]), lasting=False), known)
+        shown = {piece.key for piece in before}
         part = sum(piece.id == unread[count].id for piece in unread[:count]) if count < len(unread) else 0
         self.state = replace(
             state,
@@ -146,6 +153,17 @@ class Sweep:
             if not saved or saved.batches[0] != self.state.batches[0] or saved.records <= self.state.records:
                 state = msgspec.json.encode(self.state).decode()
                 passes.save(self._library, self._key, state, self._scope.sources or ())
+
+
+def _window_progress(read: float, elapsed: float, expected: float) -> tuple[float, float]:
+    """The share of a window's work that is done, and how long all of it will take, given the share that is read.
+
+    Nobody knows how much the model will write once it has read, so that part nears its end without reaching it.
+    """
+    reading = 1 / _LOOKING
+    looking = max(0.0, elapsed / expected - reading) if read == 1 else 0.0
+    share = reading * read + (1 - reading) * (1 - exp(-looking / (1 - reading)))
+    return share, max(expected, elapsed / share) if share else expected
 
 
 def seconds_for(desk: Desk, scope: Scope, records: int) -> float:
