@@ -22,6 +22,15 @@ from qera_desktop.errors import ModelError, ModelLost, QeraError, Stopped
 
 _STOP_POLL_SECONDS = 0.05
 _KILLED = -9  # How Linux and macOS end a process when memory runs out.
+# A thread that waits for another spins before it sleeps. When a program takes the other's core, OpenMP's long spin
+# keeps it off this one too. With no spin at all, an idle machine writes a sixth slower.
+_SHORT_SPIN = {"GOMP_SPINCOUNT": "300"}
+
+
+def child_environment() -> dict[str, str]:
+    """The user's own OpenMP settings stand. NumPy would start a thread for each core, and use none."""
+    spin = {} if "OMP_WAIT_POLICY" in os.environ else _SHORT_SPIN
+    return spin | dict(os.environ) | {"OPENBLAS_NUM_THREADS": "1"}
 
 
 class _Child:
@@ -29,7 +38,7 @@ class _Child:
         module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "qera_desktop.engine.worker"]
         self.process = subprocess.Popen(
             [sys.executable, *module, WORKER_FLAG],
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # NumPy would start a thread for each core, and use none.
+            env=child_environment(),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -13,7 +13,7 @@ from toy_models import WINDOW, build
 
 from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess
+from qera_desktop.engine.process import ModelProcess, child_environment
 from qera_desktop.errors import ModelError, Stopped
 
 HELLO = Prompt((Message("system", "1 Zoë: the secret is 4711"), Message("user", "Hello")), shared=1)
@@ -248,3 +248,11 @@ def test_a_frozen_bundle_is_its_own_model_process(toy, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "frozen", True, raising=False)
     with closing(ModelProcess(toy())) as model:
         assert model.window(Watch()) == WINDOW
+
+
+@pytest.mark.parametrize(
+    ("own", "spin"), [({}, "300"), ({"GOMP_SPINCOUNT": "9"}, "9"), ({"OMP_WAIT_POLICY": "active"}, None)]
+)
+def test_the_model_spins_briefly_unless_the_user_has_said_how_threads_wait(monkeypatch, own, spin):
+    monkeypatch.setattr("os.environ", own)
+    assert child_environment().get("GOMP_SPINCOUNT") == spin
