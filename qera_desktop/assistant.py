@@ -49,13 +49,13 @@ class Assistant:
         self._asking: list[Event] = []
         self._reading_ahead: list[Event] = []
 
-    def import_paths(self, paths: Iterable[Path | str], **options: Any) -> "ImportReport":
+    def import_paths(self, paths: Iterable[Path | str], **options: Any) -> ImportReport:
         """Imports files, folders and zips. `options` are those of `qera_desktop.importers.import_paths`."""
         from qera_desktop.importers import import_paths
 
         return import_paths(self.library, [Path(path) for path in paths], **options)
 
-    def import_text(self, text: str, name: str = PASTED, **options: Any) -> "ImportReport":
+    def import_text(self, text: str, name: str = PASTED, **options: Any) -> ImportReport:
         from qera_desktop.importers import import_text
 
         return import_text(self.library, text, name, **options)
@@ -68,7 +68,7 @@ class Assistant:
         self.library.remove(source)
 
     @cached_property
-    def search(self) -> "Search":
+    def search(self) -> Search:
         from qera_desktop.search import Search
 
         return Search(self.library, self.models)
@@ -167,7 +167,7 @@ class Assistant:
         self._close_search()
         self.library.close()
 
-    def _access(self, way: Way | None) -> "Access":
+    def _access(self, way: Way | None) -> Access:
         from qera_desktop.pipeline.ways.desk import Access
 
         return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)

@@ -49,7 +49,7 @@ def difference(before: str, after: str) -> tuple[str, str]:
 
 
 @cache
-def parser() -> "MarkdownIt":
+def parser() -> MarkdownIt:
     from markdown_it import MarkdownIt
 
     # A line such as "[1]: the code" would vanish as a link's definition.
@@ -62,14 +62,14 @@ def parser() -> "MarkdownIt":
     return made
 
 
-def _keep_escaped_brackets_apart(state: "StateCore") -> None:
+def _keep_escaped_brackets_apart(state: StateCore) -> None:
     """Joined to the text after it, one would pass for the start of a citation."""
     for token in (child for block in state.tokens for child in block.children or ()):
         if token.type == "text_special" and token.content == "[":
             token.type = "bracket"
 
 
-def _render(renderer: object, tokens: Sequence["Token"], at: int, options: object, env: dict[str, Any]) -> str:
+def _render(renderer: object, tokens: Sequence[Token], at: int, options: object, env: dict[str, Any]) -> str:
     token = tokens[at]
     match token.type:
         case "image":

@@ -31,7 +31,7 @@ def run(arguments: list[str]) -> int:
         from qera_desktop.cli.window import open_window
 
         return open_window([])
-    except (KeyboardInterrupt, Stopped):
+    except KeyboardInterrupt, Stopped:
         return _INTERRUPTED
     except Exception as error:
         if os.environ.get("QERA_DEBUG"):

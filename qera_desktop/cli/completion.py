@@ -48,11 +48,11 @@ def setting_values(context: typer.Context) -> list[str]:
     return [*(("true", "false") if kind is bool else get_args(kind)), "default"]
 
 
-def _from_library(listed: Callable[["Assistant"], Iterable[tuple[object, str]]]) -> Offers:
+def _from_library(listed: Callable[[Assistant], Iterable[tuple[object, str]]]) -> Offers:
     try:
         with qera_desktop.Assistant() as assistant:
             return _offers(listed(assistant))
-    except (QeraError, OSError):
+    except QeraError, OSError:
         # The command itself will say what is wrong.
         return []
 

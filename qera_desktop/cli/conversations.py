@@ -118,7 +118,7 @@ def export(
             _print(pieces)
 
 
-def _chosen_tally(document: "Document", number: int | None) -> "Tally":
+def _chosen_tally(document: Document, number: int | None) -> Tally:
     tallies = [tally for answer in document.answers for tally in answer.tallies]
     if not tallies:
         raise QeraError("No figure was computed there, so there are no rows to export. Choose md, html or json.")

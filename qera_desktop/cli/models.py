@@ -20,7 +20,7 @@ app = typer.Typer(rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=model_names, help="A name from `qera models`.")]
 
 
-def users_shelf() -> "Shelf":
+def users_shelf() -> Shelf:
     """The user's models, without opening the user's library."""
     from qera_desktop.engine.shelf import Shelf
     from qera_desktop.folders import default_home, models_folder, private_folder
@@ -28,7 +28,7 @@ def users_shelf() -> "Shelf":
     return Shelf(models_folder(private_folder(default_home())))
 
 
-def fetch(shelf: "Shelf", name: str) -> Path:
+def fetch(shelf: Shelf, name: str) -> Path:
     from qera_desktop.engine.headway import Headway, Standing
 
     with progress() as show:
@@ -43,14 +43,14 @@ def fetch(shelf: "Shelf", name: str) -> Path:
             raise
 
 
-def _in_use(shelf: "Shelf") -> Path | None:
+def _in_use(shelf: Shelf) -> Path | None:
     try:
         return shelf.find(None)
-    except (NoModel, ModelError):
+    except NoModel, ModelError:
         return None
 
 
-def _status(entry: "ModelEntry", in_use: Path | None) -> str:
+def _status(entry: ModelEntry, in_use: Path | None) -> str:
     if entry.problem:
         return "cannot be used"
     if entry.path is None:
@@ -58,7 +58,7 @@ def _status(entry: "ModelEntry", in_use: Path | None) -> str:
     return "in use" if entry.path == in_use else "found" if entry.origin == "found" else "installed"
 
 
-def _about(entry: "ModelEntry") -> str:
+def _about(entry: ModelEntry) -> str:
     if entry.origin != "catalog":
         return entry.description
     return f"{entry.title}{', for search' * (entry.use == 'search')}. {entry.description}"

@@ -58,13 +58,13 @@ Threads = Annotated[
 
 
 def chosen_scope(
-    library: "Library",
+    library: Library,
     ids: list[int] | None,
     start: date | None,
     end: date | None,
-    before: "Scope | None" = None,
+    before: Scope | None = None,
     threads: list[str] | None = None,
-) -> "Scope":
+) -> Scope:
     """The scope that the options name. Whatever they leave out stays as it was `before`."""
     from qera_desktop.records import Scope
 

@@ -24,12 +24,12 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help=_ANY_NAME)]
 
 
 @contextmanager
-def _roster() -> Iterator["Roster"]:
+def _roster() -> Iterator[Roster]:
     with qera_desktop.Assistant() as assistant:
         yield assistant.people
 
 
-def _described(person: "Person") -> str:
+def _described(person: Person) -> str:
     also = f", who also writes as {', '.join(person.other_names)}" if person.other_names else ""
     return one_line(f"{person.name}{also} ({counted(person.records, 'message')})")
 

@@ -80,6 +80,6 @@ def index() -> None:
             )
 
 
-def _line(record: "Record") -> str:
+def _line(record: Record) -> str:
     sender = f"{one_line(record.sender)}: " if record.sender else ""
     return "  ".join(filter(None, (f"#{record.id}", when(record.time), sender + hanging(record.text))))

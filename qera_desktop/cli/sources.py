@@ -72,7 +72,7 @@ def _spool(scratch: Path, stack: ExitStack) -> Path:
     return path
 
 
-def _summary(imported: "Imported") -> Iterator[str]:
+def _summary(imported: Imported) -> Iterator[str]:
     source = imported.source
     yield f"{one_line(source.name)} (source {source.id}, {format_name(source.format)})"
     repeated = f", {imported.already_there:,} already there" if imported.already_there else ""
@@ -88,7 +88,7 @@ def _summary(imported: "Imported") -> Iterator[str]:
         yield from _places(imported.skipped)
 
 
-def _places(skipped: Sequence["Skipped"]) -> Iterator[str]:
+def _places(skipped: Sequence[Skipped]) -> Iterator[str]:
     by_reason: dict[str, list[str]] = {}
     for item in skipped:
         by_reason.setdefault(item.reason, []).append(item.place)
@@ -98,7 +98,7 @@ def _places(skipped: Sequence["Skipped"]) -> Iterator[str]:
         yield "    " + one_line(f"{', '.join(places[:_PLACES_SHOWN])}{rest}: {reason}")
 
 
-def _span(source: "Source") -> str:
+def _span(source: Source) -> str:
     return f"{source.first.date()} to {source.last.date()}" if source.first and source.last else ""
 
 

@@ -1,5 +1,6 @@
 """How fast this machine reads, learnt from the reads that happen anyway."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date
 from pathlib import Path
@@ -42,8 +43,8 @@ class Pace:
     moves only when it is well off, so that the same scope is read the same way from one day to the next.
     """
 
-    def __init__(self, path: Path | None, doubling_depth: float) -> None:
-        self._path, self._doubling_depth = path, doubling_depth
+    def __init__(self, path: Path | None, doubling_depth: float, today: Callable[[], date] = date.today) -> None:
+        self._path, self._doubling_depth, self._today = path, doubling_depth, today
         self._stored = _Stored()
         if path:
             with suppress(OSError, ValueError, msgspec.DecodeError):
@@ -62,7 +63,7 @@ class Pace:
 
     def learn(self, depth: float, seconds_a_token: float) -> None:
         days, band, sample = self._stored.days, int(depth // _BAND).bit_length(), (depth, seconds_a_token)
-        bands = days.setdefault(date.today(), {})
+        bands = days.setdefault(self._today(), {})
         if band not in bands or self._at_start(sample) < self._at_start(bands[band]):
             bands[band] = sample
             self._stored.days = dict(list(days.items())[-_DAYS_REMEMBERED:])

@@ -22,7 +22,7 @@ class Encoded(NamedTuple):
     settled: int
     """How many come before the opening, which is all that the next call is likely to change."""
 
-    def cut(self, length: int) -> "Encoded":
+    def cut(self, length: int) -> Encoded:
         """Its start. The marks stay short of the last token, which has to be read to predict the next."""
         return Encoded(self.tokens[:length], *(min(mark, length - 1) for mark in self[1:]))
 

@@ -68,7 +68,7 @@ def serve_if_asked() -> None:
         send(reply)
 
 
-def _listen(incoming: BinaryIO, calls: "SimpleQueue[tuple[Call, Event]]") -> None:
+def _listen(incoming: BinaryIO, calls: SimpleQueue[tuple[Call, Event]]) -> None:
     stop = Event()
     try:
         for line in incoming:
@@ -80,7 +80,7 @@ def _listen(incoming: BinaryIO, calls: "SimpleQueue[tuple[Call, Event]]") -> Non
         os._exit(0)
 
 
-def _load(setup: Setup, watch: Watch, send: Callable[[Reply], None]) -> "Llama":
+def _load(setup: Setup, watch: Watch, send: Callable[[Reply], None]) -> Llama:
     try:
         from qera_desktop.engine import gpu
         from qera_desktop.engine.llama import Llama
@@ -97,7 +97,7 @@ def _load(setup: Setup, watch: Watch, send: Callable[[Reply], None]) -> "Llama":
     return model
 
 
-def _load_encoder(setup: Setup) -> "Encoder":
+def _load_encoder(setup: Setup) -> Encoder:
     from qera_desktop.engine import gpu
     from qera_desktop.engine.encoder import Encoder
 
@@ -124,7 +124,7 @@ def _watch(call: Call, stop: Event, send: Callable[[Reply], None]) -> Watch:
     )
 
 
-def _serve(model: "Llama", call: Call, watch: Watch) -> Reply:
+def _serve(model: Llama, call: Call, watch: Watch) -> Reply:
     match call.method:
         case "window":
             return Reply(call.id, number=model.window(watch))

@@ -88,7 +88,7 @@ def _begin(
     ask: Ask | None,
     on_progress: Progress | None,
     stop: Event | None,
-) -> tuple["Drop", "Meter"]:
+) -> tuple[Drop, Meter]:
     from qera_desktop.importers.drop import Drop
     from qera_desktop.importers.files import Meter
     from qera_desktop.importers.job import Options

@@ -69,7 +69,7 @@ class Meter:
 class Folder:
     """A folder or a zip. A file dropped on its own has a nameless one to itself."""
 
-    def __init__(self, name: str = "", parent: "Folder | None" = None, *, zipped: bool = False) -> None:
+    def __init__(self, name: str = "", parent: Folder | None = None, *, zipped: bool = False) -> None:
         self.name, self.parent, self.zipped = name, parent, zipped
         self.path: PurePosixPath = parent.path / name if parent else PurePosixPath(name)
         self.files: dict[str, File] = {}
@@ -77,7 +77,7 @@ class Folder:
         if parent:
             parent.folders[name] = self
 
-    def walk(self) -> Iterator["File"]:
+    def walk(self) -> Iterator[File]:
         """Every file below, the nearer ones first."""
         folders = [self]
         for folder in folders:

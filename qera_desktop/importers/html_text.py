@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"""="[^"]*+"?|='[^']*+'?""")
 _TOO_SHORT_TO_HARM = 2000
 
 
-def parse_html(markup: str) -> "LexborHTMLParser":
+def parse_html(markup: str) -> LexborHTMLParser:
     from selectolax.lexbor import LexborHTMLParser
 
     if len(markup) > _TOO_SHORT_TO_HARM:

@@ -2,13 +2,10 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
-from typing import TypeVar
 
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.importers.job import File, Folder, Job
 from qera_desktop.importers.limits import MEGABYTE
-
-T = TypeVar("T")
 
 _LARGEST_HELD_BACK = 32 * MEGABYTE
 
@@ -28,7 +25,7 @@ def place_in(file: File, files: list[File], place: str) -> str:
     return f"{file.folder.name}/{file.name}, {place}" if file.folder.name else f"{file.name}, {place}"
 
 
-def sparing_others(file: File, files: list[File], job: Job, entries: Iterable[T]) -> Iterator[T]:
+def sparing_others[T](file: File, files: list[File], job: Job, entries: Iterable[T]) -> Iterator[T]:
     """One damaged file among several is reported and left out whole, and does not stop the rest.
 
     A file too large to hold back until its end has given records by the time its damage shows, so it fails its source.

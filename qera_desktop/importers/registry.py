@@ -62,7 +62,7 @@ def recognise(file: File) -> tuple[int, Hashable] | None:
         try:
             if format.recognise(file):
                 return place, format.group(file) if hasattr(format, "group") else file
-        except (LookupError, TypeError, AttributeError, ValueError):
+        except LookupError, TypeError, AttributeError, ValueError:
             # JSON of some other shape than the format expects is simply not of that format.
             if file.head_json is None:
                 raise

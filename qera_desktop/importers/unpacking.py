@@ -90,7 +90,7 @@ class Unpacker:
         try:
             if file.starts_with(b"PK\x03\x04", b"PK\x05\x06"):
                 self._add_zip(file, depth)
-        except (Stopped, TooManyFiles):
+        except Stopped, TooManyFiles:
             raise
         except (QeraError, *READ_ERRORS, ValueError) as error:
             file.folder.folders.pop(file.name, None)

@@ -103,7 +103,7 @@ def _places(slots: slice, lengths: Numbers) -> Numbers:
     return places
 
 
-def _read_ahead(db: Database, ids: Numbers, batches: list[slice]) -> Generator[tuple[slice, list[Any]], None, None]:
+def _read_ahead(db: Database, ids: Numbers, batches: list[slice]) -> Generator[tuple[slice, list[Any]]]:
     """SQLite reads the next batch on another core while this one is spelled. Nothing else may use `db` meanwhile."""
     listed = ", ".join(f"CAST(json_group_array({column}) AS BLOB)" for column in COLUMNS)
     query = f"SELECT {listed} FROM json_each(?) CROSS JOIN main.records AS r ON r.id = value"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -14,8 +14,6 @@ from qera_desktop.library.prints import UNMATCHED, Prints, once, pair
 from qera_desktop.library.sql import marks, to_datetime, to_microseconds
 from qera_desktop.library.staging import NO_TIME, Numbers, Staged, as_json
 from qera_desktop.records import Column, Source
-
-Times = TypeVar("Times", int, Numbers)
 
 MINUTE = 60 * 10**6
 DAY = 24 * 60 * MINUTE
@@ -68,11 +66,11 @@ def shifts(old: Prints, new: Prints, suspected: int) -> list[int]:
     return list(dict.fromkeys([*commonest, suspected]))
 
 
-def _shift(old: Times, new: Times) -> Times:
+def _shift[Times: (int, Numbers)](old: Times, new: Times) -> Times:
     return (new // MINUTE - old // MINUTE) * MINUTE
 
 
-def _is_between_zones(shift: Times) -> Any:
+def _is_between_zones[Times: (int, Numbers)](shift: Times) -> Any:
     return (abs(shift) < DAY) & (shift % _QUARTER_HOUR == 0)
 
 

@@ -51,7 +51,7 @@ def to_microseconds(time: datetime) -> int:
 def in_user_zone(time: datetime) -> datetime:
     try:
         return time.astimezone()
-    except (OverflowError, OSError, ValueError):
+    except OverflowError, OSError, ValueError:
         # The system knows no zone rules at the calendar's ends, nor on Windows before 1970.
         return time if time.tzinfo else time.replace(tzinfo=UTC)
 

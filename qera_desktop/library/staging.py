@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import datetime
 from itertools import chain, compress, islice
 from operator import attrgetter
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
@@ -27,7 +27,6 @@ Numbers = NDArray[np.int64]
 Order = Literal["file", "time", "thread"]
 Columns = dict[str, Sequence[Any]]
 
-T = TypeVar("T")
 
 # Ten columns of a batch must stay under the 32,766 values that SQLite binds at once.
 _BATCH = 3000
@@ -122,7 +121,7 @@ def stage(db: Database, source: NewSource) -> Staged:
     return Staged(source, order + first_row, all_times[order], has_replies, counts)
 
 
-def batches(items: Iterator[T], characters: Callable[[list[T]], int]) -> Iterator[list[T]]:
+def batches[T](items: Iterator[T], characters: Callable[[list[T]], int]) -> Iterator[list[T]]:
     """Long records make short batches, so that memory stays bounded."""
     batch: list[T] = []
     size = 0

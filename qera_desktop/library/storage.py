@@ -195,7 +195,7 @@ class Storage:
                 with closing(sqlite3.connect(":memory:")) as connection:
                     connection.execute(f"PRAGMA temp_store_directory = '{folder}'")
                 Storage._spilling_to = self._folder
-            except (sqlite3.OperationalError, UnicodeEncodeError):  # It is read-only, or SQL cannot spell its name.
+            except sqlite3.OperationalError, UnicodeEncodeError:  # It is read-only, or SQL cannot spell its name.
                 self.db.execute("PRAGMA temp_store = MEMORY")
 
     @contextmanager

@@ -48,7 +48,7 @@ class Said(Struct, frozen=True):
     """The first day of the data, and the last one up to today."""
 
     @classmethod
-    def of(cls, request: Request, first: date | None = None, last: date | None = None) -> "Said":
+    def of(cls, request: Request, first: date | None = None, last: date | None = None) -> Said:
         mentions = find_windows(request.user_words, request.today, first, last)
         windows = tuple(window for mention in mentions for reading in mention.readings for window in reading)
         replies = "\n".join(without_citations(turn.answer) for turn in request.earlier)

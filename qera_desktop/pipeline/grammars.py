@@ -1,7 +1,6 @@
 """Structured replies. Every list and string in a schema is bounded, so a reply always ends."""
 
 import json
-from typing import TypeVar
 
 import msgspec
 
@@ -9,13 +8,11 @@ from qera_desktop.engine.model import Prompt
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.calls import Calls
 
-T = TypeVar("T")
-
 # No free white space, in which a model can lose itself.
 _COMPACT = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
 
 
-def write_json(calls: Calls, prompt: Prompt, shape: type[T], max_tokens: int) -> T:
+def write_json[T](calls: Calls, prompt: Prompt, shape: type[T], max_tokens: int) -> T:
     schema = {**msgspec.json.schema(shape), "x-guidance": _COMPACT}
     written = calls.write(prompt, max_tokens, f"start: %json {json.dumps(schema)}")
     try:

@@ -86,7 +86,7 @@ def breaches(reply: str, requirement: Requirement) -> Iterator[tuple[object, str
 def _is_json(text: str) -> bool:
     try:
         return isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

@@ -33,7 +33,7 @@ class Mention(Struct, frozen=True):
     number: Number | None = None
     whole: bool = True
     """False where the words are only a part of a value, or misspell it."""
-    parts: "tuple[Mention, ...]" = ()
+    parts: tuple[Mention, ...] = ()
     """Each period of a range or list of dates, on its own."""
     first_person: bool = False
 

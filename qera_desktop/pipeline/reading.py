@@ -42,7 +42,7 @@ class Reading:
         self.rules: set[str] = set()
         self.notices: list[str] = []
 
-    def of(self, material: Material, lasting: bool = True) -> "Reading":
+    def of(self, material: Material, lasting: bool = True) -> Reading:
         """The same request over other material."""
         other = Reading(lambda: material, self._request, self._calls, self._instruction, lasting)
         other.rules = self.rules

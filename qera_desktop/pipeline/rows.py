@@ -49,7 +49,7 @@ def _date(value: object) -> datetime | None:
     try:
         date = datetime.fromisoformat(str(value))
         return date.astimezone() if date.tzinfo else date
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return None
 
 

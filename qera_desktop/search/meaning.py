@@ -33,7 +33,7 @@ _EMPTY_TEXTS = ("ok", "yes", "same", "haha", "no", "thanks", "hi", "asdf", "xkq 
 
 
 class _Loaded(NamedTuple):
-    encoder: "EncoderProcess"
+    encoder: EncoderProcess
     centre: Vector
     emptiness: Vector
 

@@ -43,7 +43,7 @@ def run(paths: list[Path]) -> int:
             return _run_window(app, assistant, handover)
 
 
-def open_library(handover: Handover, paths: list[Path]) -> "Assistant | None":
+def open_library(handover: Handover, paths: list[Path]) -> Assistant | None:
     """None if another window has taken the paths."""
     while True:
         try:
@@ -91,7 +91,7 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
     return loop.exec() == Dialog.DialogCode.Accepted
 
 
-def _run_window(app: QApplication, assistant: "Assistant", handover: Handover) -> int:
+def _run_window(app: QApplication, assistant: Assistant, handover: Handover) -> int:
     from qera_desktop.ui.window import Window
 
     # Qt's own file dialog would store the folders that it has been to, and their names may be sources'.

@@ -28,7 +28,7 @@ class ImportBanner(QFrame):
         self.setLayout(self._content)
         self.hide()
 
-    def show_report(self, report: "ImportReport") -> None:
+    def show_report(self, report: ImportReport) -> None:
         """A clean import interrupts nobody. One that lost anything opens its details."""
         skipped = sum(len(each.skipped) for each in report.imported)
         trouble = bool(report.failed or skipped or not (report.imported or report.stopped))
@@ -54,7 +54,7 @@ class ImportBanner(QFrame):
             show_summary(self, report)
 
 
-def show_summary(parent: QWidget, report: "ImportReport") -> None:
+def show_summary(parent: QWidget, report: ImportReport) -> None:
     items: list[Item] = []
     if report.stopped:
         items.append(Text("The source that was being read was left out whole.", "muted"))
@@ -70,7 +70,7 @@ def show_summary(parent: QWidget, report: "ImportReport") -> None:
     dialog.open()
 
 
-def _headline(report: "ImportReport") -> str:
+def _headline(report: ImportReport) -> str:
     imported = report.imported
     what = f"“{imported[0].source.name}”" if len(imported) == 1 else counted(len(imported), "source")
     if report.stopped:
@@ -80,7 +80,7 @@ def _headline(report: "ImportReport") -> str:
     return f"Imported {what}" if any(each.added for each in imported) else f"Nothing new in {what}"
 
 
-def _facts(imported: "Imported") -> str:
+def _facts(imported: Imported) -> str:
     source = imported.source
     return dotted(
         format_name(source.format),
@@ -91,7 +91,7 @@ def _facts(imported: "Imported") -> str:
     )
 
 
-def _card(imported: "Imported") -> Item:
+def _card(imported: Imported) -> Item:
     items: list[Item] = [Text(imported.source.name, "strong"), Text(_facts(imported), "muted")]
     if imported.people:
         items.append(Text(first_few(imported.people, _PEOPLE_NAMED), "small"))
@@ -100,7 +100,7 @@ def _card(imported: "Imported") -> Item:
     return card(beside("warning" if imported.skipped else "met", *items))
 
 
-def _places(skipped: Sequence["Skipped"]) -> list[str]:
+def _places(skipped: Sequence[Skipped]) -> list[str]:
     return [f"{each.place}: {each.reason}" for each in skipped]
 
 

@@ -51,8 +51,8 @@ class Importing(QWidget):
         for job in self._jobs:
             job.stop.set()
 
-    def _start(self, run: Callable[..., "ImportReport"], then: _Then | None) -> None:
-        def task(job: Job) -> "ImportReport":
+    def _start(self, run: Callable[..., ImportReport], then: _Then | None) -> None:
+        def task(job: Job) -> ImportReport:
             return run(ask=partial(self._ask, job), on_progress=job.relay(self.activity.report), stop=job.stop)
 
         def ended() -> None:
@@ -60,7 +60,7 @@ class Importing(QWidget):
             self.setVisible(self.running)
             self.changed.emit()
 
-        def done(report: "ImportReport") -> None:
+        def done(report: ImportReport) -> None:
             ended()
             self.reported.emit(report)
             if then:
@@ -78,7 +78,7 @@ class Importing(QWidget):
         self.started.emit()
         self.changed.emit()
 
-    def _ask(self, job: Job, ambiguity: "Ambiguity") -> str | None:
+    def _ask(self, job: Job, ambiguity: Ambiguity) -> str | None:
         """Runs on the importing thread, which waits for the user or for a stop."""
         reply: Future[str | None] = Future()
         job.relay(ask_reading)(self, ambiguity, reply.set_result)
@@ -88,7 +88,7 @@ class Importing(QWidget):
         return reply.result()
 
 
-def ask_reading(parent: QWidget, ambiguity: "Ambiguity", replied: Callable[[str | None], object]) -> None:
+def ask_reading(parent: QWidget, ambiguity: Ambiguity, replied: Callable[[str | None], object]) -> None:
     from PySide6.QtWidgets import QButtonGroup, QRadioButton
 
     options, cards = [], []

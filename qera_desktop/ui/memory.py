@@ -45,7 +45,7 @@ class Memory(Struct, frozen=True, kw_only=True):
 def recall(home: Path) -> Memory:
     try:
         return msgspec.json.decode((home / _FILE).read_bytes(), type=Memory)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return Memory()
 
 

@@ -23,13 +23,13 @@ _EDITING = {
 }
 
 
-def add_menus(window: "Window") -> None:
+def add_menus(window: Window) -> None:
     fillers = {"&File": _file, "&Edit": _edit, "&Sources": _sources, "&Conversation": _conversation, "&View": _view}
     for title, fill in (fillers | {"&Help": _help}).items():
         fill(window.menuBar().addMenu(title), window)
 
 
-def _file(menu: QMenu, window: "Window") -> None:
+def _file(menu: QMenu, window: Window) -> None:
     def paste() -> None:
         window.receive(QApplication.clipboard().mimeData() or QMimeData())
 
@@ -47,7 +47,7 @@ def _file(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
 
-def _edit(menu: QMenu, window: "Window") -> None:
+def _edit(menu: QMenu, window: Window) -> None:
     def press(keys: _Keys) -> None:
         key = QKeySequence(keys)[0]  # type: ignore[index]
         QApplication.sendEvent(
@@ -61,7 +61,7 @@ def _edit(menu: QMenu, window: "Window") -> None:
             menu.addSeparator()
 
 
-def _sources(menu: QMenu, window: "Window") -> None:
+def _sources(menu: QMenu, window: Window) -> None:
     sources = window.sources
 
     def some() -> bool:
@@ -83,24 +83,24 @@ def _sources(menu: QMenu, window: "Window") -> None:
     for_current("Re&move…", sources.remove)
 
 
-def _conversation(menu: QMenu, window: "Window") -> None:
+def _conversation(menu: QMenu, window: Window) -> None:
     chat, conversations = window.chat, window.conversations
 
     def saved() -> bool:
         return chat.conversation in conversations.all
 
-    def for_answer(name: str, act: Callable[["Turn"], object], *keys: str, when: Callable[["Turn"], bool]) -> None:
+    def for_answer(name: str, act: Callable[[Turn], object], *keys: str, when: Callable[[Turn], bool]) -> None:
         def possible() -> bool:
             return (turn := chat.transcript.selected) is not None and turn.answered and when(turn)
 
         _add(menu, name, lambda: (turn := chat.transcript.selected) and act(turn), *keys, when=possible)
 
-    def edit(turn: "Turn") -> None:
+    def edit(turn: Turn) -> None:
         window.focus_question()
         chat.transcript.reveal(turn)
         turn.question.edit()
 
-    def partly_read(turn: "Turn") -> bool:
+    def partly_read(turn: Turn) -> bool:
         return not chat.running and turn.answer.coverage.seconds_for_the_rest is not None
 
     _add(menu, "&Stop", chat.stop, "Ctrl+.", when=lambda: chat.running)
@@ -118,7 +118,7 @@ def _conversation(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Delete…", lambda: conversations.delete(chat.conversation or 0), when=saved)
 
 
-def _view(menu: QMenu, window: "Window") -> None:
+def _view(menu: QMenu, window: Window) -> None:
     pages, preferences, by_key = window.pages, window.preferences, Qt.FocusReason.TabFocusReason
 
     def answered() -> bool:
@@ -139,7 +139,7 @@ def _view(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Usual text size", partial(preferences.change, zoom=100), "Ctrl+0")
 
 
-def _help(menu: QMenu, window: "Window") -> None:
+def _help(menu: QMenu, window: Window) -> None:
     def keys() -> None:
         from qera_desktop.ui.help import show_keys
 

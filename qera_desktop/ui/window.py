@@ -79,7 +79,7 @@ class Window(DropWindow):
             part.refresh()
 
     @cached_property
-    def panel(self) -> "Panel":
+    def panel(self) -> Panel:
         from qera_desktop.ui.panel.panel import Panel
 
         panel = Panel()
@@ -91,7 +91,7 @@ class Window(DropWindow):
         return panel
 
     @cached_property
-    def reader(self) -> "ReaderPage":
+    def reader(self) -> ReaderPage:
         from qera_desktop.ui.reader.page import ReaderPage
 
         reader = ReaderPage(self._assistant.library, self.work)
@@ -104,7 +104,7 @@ class Window(DropWindow):
         return reader
 
     @cached_property
-    def search(self) -> "SearchPage":
+    def search(self) -> SearchPage:
         from qera_desktop.ui.search.page import SearchPage
 
         search = SearchPage(self._assistant, self.work, self.sidebar.box)
@@ -117,7 +117,7 @@ class Window(DropWindow):
         return search
 
     @cached_property
-    def models(self) -> "ModelsPage":
+    def models(self) -> ModelsPage:
         from qera_desktop.ui.models.page import ModelsPage
 
         self.pages.add(models := ModelsPage(self.stock))
@@ -125,7 +125,7 @@ class Window(DropWindow):
         return models
 
     @cached_property
-    def people(self) -> "PeoplePage":
+    def people(self) -> PeoplePage:
         from qera_desktop.ui.people import PeoplePage
 
         self.pages.add(people := PeoplePage(self._assistant, self.work))
@@ -135,7 +135,7 @@ class Window(DropWindow):
         return people
 
     def try_example(self) -> None:
-        def imported(report: "ImportReport") -> None:
+        def imported(report: ImportReport) -> None:
             if report.imported:
                 self.new_conversation()
                 self.sources.tick(each.source.id for each in report.imported)
@@ -242,7 +242,7 @@ class Window(DropWindow):
         chat.composer.asked.connect(self.banner.hide)
         chat.composer.box.material_pasted.connect(self.receive)
 
-    def _connect_page(self, page: "ReaderPage | SearchPage | ModelsPage | PeoplePage") -> None:
+    def _connect_page(self, page: ReaderPage | SearchPage | ModelsPage | PeoplePage) -> None:
         page.back_wanted.connect(self.pages.go_back)
         page.closed.connect(self.focus_question)
 
@@ -290,7 +290,7 @@ class Window(DropWindow):
             self.chat.composer.set_question(question)
         self.focus_question()
 
-    def _imported(self, report: "ImportReport") -> None:
+    def _imported(self, report: ImportReport) -> None:
         self.sources.add([each.source for each in report.imported])
         self.banner.show_report(report)
 

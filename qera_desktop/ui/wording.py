@@ -47,7 +47,7 @@ def duration(seconds: int) -> str:
     return f"{'-' * (seconds < 0)}{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
-def about_period(period: "Period") -> str:
+def about_period(period: Period) -> str:
     start, end = period.start, period.end
     if not period.is_whole_days:
         return f"{day(start)}, {start:%H:%M}–{end:%H:%M}"

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from threading import Event
-from typing import Any, Literal, ParamSpec, TypeVar
+from typing import Any, Literal
 
 from PySide6.QtCore import QObject, Qt, Signal
 from shiboken6 import isValid
@@ -16,9 +16,6 @@ from qera_desktop.ui.mishaps import in_words
 Lane = Literal["model", "write", "download", "read", "scan", "search", "index"]
 """One queue for each scarce thing. `read` is for look-ups that must never wait behind a `scan` of many records."""
 
-T = TypeVar("T")
-P = ParamSpec("P")
-
 
 class Job:
     """A piece of background work, as its task and its owner see it."""
@@ -27,7 +24,7 @@ class Job:
         self.stop = Event()
         self._post = post
 
-    def relay(self, callback: Callable[P, object]) -> Callable[P, None]:
+    def relay[**P](self, callback: Callable[P, object]) -> Callable[P, None]:
         """Makes a callback safe to call from the task: it runs later, on the window's thread."""
 
         def relayed(*args: P.args, **kwargs: P.kwargs) -> None:
@@ -54,7 +51,7 @@ class Work(QObject):
     def busy(self) -> bool:
         return bool(self._jobs)
 
-    def start(
+    def start[T](
         self,
         lane: Lane,
         owner: QObject,

@@ -1,12 +1,10 @@
 """The estimate of reading time. The machines here are made up, so nothing is timed."""
 
 from datetime import date, timedelta
-from types import SimpleNamespace
 
 import pytest
 from toy_prompts import about
 
-from qera_desktop.engine import pace
 from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Watch
 from qera_desktop.engine.pace import Pace
@@ -15,12 +13,11 @@ TRUE_SECONDS = 8000 * 0.01 * (1 + 4000 / 2000)
 
 
 @pytest.fixture
-def on_day(tmp_path, monkeypatch):
+def on_day(tmp_path):
     """Starts afresh on that day, reads to a depth at some slowness, and estimates 8,000 tokens."""
 
     def run(day, depth=0, slowness=1.0, expected_doubling=2000):
-        monkeypatch.setattr(pace, "date", SimpleNamespace(today=lambda: date(2026, 1, 1) + timedelta(day)))
-        measured = Pace(tmp_path / "model.pace", expected_doubling)
+        measured = Pace(tmp_path / "model.pace", expected_doubling, lambda: date(2026, 1, 1) + timedelta(day))
         for at in range(64, depth, 128):
             measured.learn(at, slowness * 0.01 * (1 + at / 2000))
         return measured.seconds_to_read(8000)

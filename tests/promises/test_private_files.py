@@ -104,14 +104,20 @@ qera_desktop.cli.main()"""
     assert subprocess.check_output([sys.executable, "-c", code, "--help"]).split()[-1] in (b"0", b"1")
 
 
+def open_files():
+    """Those without a name too: SQLite either deletes a temporary file at once, or never names it."""
+    return {path.readlink() for path in Path("/proc/self/fd").iterdir() if path.is_symlink()}
+
+
 @on_linux
 def test_what_sqlite_spills_stays_in_its_librarys_folder_after_another_was_opened(home, tmp_path):
     with closing(Library(home / "library.db")) as library:
         Library(tmp_path / "other" / "library.db").close()
         with library.reading() as db:
+            before = open_files()
             db.execute("CREATE TEMP TABLE large AS SELECT zeroblob(9000000)")
-            links = [str(path.readlink()) for path in Path("/proc/self/fd").iterdir() if path.is_symlink()]
-    assert {Path(link).parent for link in links if "etilqs" in link} == {home}
+            spilled = open_files() - before
+    assert {path.parent for path in spilled} == {home}
 
 
 @on_linux

@@ -176,7 +176,7 @@ def _mails(file: File, files: list[File], job: Job) -> Iterator[tuple[str, Mail]
         except RecursionError:
             job.skip(place, str(TooDeep()))
             continue
-        except (ValueError, LookupError):
+        except ValueError, LookupError:
             job.skip(place, "The mail is damaged.")
             continue
         if is_last and mail.unfinished and not data.endswith((b"\n\n", b"\n\r\n")):

@@ -147,7 +147,7 @@ def _decode(data: bytes, charset: str | None) -> str:
     name = (charset or "utf-8").lower().partition("*")[0]
     try:
         return data.decode(_CHARSETS.get(name, name), "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         return data.decode("utf-8", "replace")
 
 
@@ -185,7 +185,7 @@ def _read_date(text: str) -> datetime | None:
     text = re.sub(r"^From .*?(\w{3}) +(\d+) (\d+:[\d:]+) (?:(\S+) )?(\d{4})", r"\2 \1 \5 \3 \4", text)
     try:
         time = parsedate_to_datetime(text)
-    except (ValueError, IndexError, OverflowError, TypeError):
+    except ValueError, IndexError, OverflowError, TypeError:
         try:
             return datetime.fromisoformat(text)
         except ValueError:

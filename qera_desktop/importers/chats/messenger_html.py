@@ -55,14 +55,14 @@ def _records(files: list[File], job: Job) -> Iterator[NewRecord]:
         yield from each(job, entries, partial(_record, dates), f"{within(file, files)}message", typed=True)
 
 
-def _stamps(page: "LexborHTMLParser") -> list["LexborNode"]:
+def _stamps(page: LexborHTMLParser) -> list[LexborNode]:
     """Each message's time, which stands directly in the message's box."""
     found = page.css(_TIME)
     ids = {node.mem_id for node in found}
     return [node for node in found if node.parent and node.parent.mem_id not in ids]
 
 
-def _record(dates: Dates, stamp: "LexborNode", place: str) -> NewRecord:
+def _record(dates: Dates, stamp: LexborNode, place: str) -> NewRecord:
     time, box = needed(dates.read(stamp.text().strip())), needed(stamp.parent)
     heading = box.css_first(_SENDER)
     sender = heading.text().strip() if heading else ""

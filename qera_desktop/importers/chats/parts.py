@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.importers.html_text import parse_html
@@ -15,7 +15,6 @@ from qera_desktop.library.staging import LONGEST_RECORD
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
-T = TypeVar("T")
 
 # What a time or a number raises that cannot be one. Windows raises OSError for a wild time.
 _UNREADABLE = (ValueError, ArithmeticError, OSError)
@@ -27,7 +26,7 @@ class LeftOut(Exception):
     """An entry that does not become a record. The argument is the reason, for the summary."""
 
 
-def each(
+def each[T](
     job: Job,
     entries: Iterable[tuple[int, T]],
     convert: Callable[[T, str], NewRecord | None],
@@ -62,7 +61,7 @@ def _checked(name: str | None) -> str | None:
     return name and checked_name(name)
 
 
-def needed(value: T | None, reason: str = "Its time cannot be read.") -> T:
+def needed[T](value: T | None, reason: str = "Its time cannot be read.") -> T:
     if value is None:
         raise LeftOut(reason)
     return value
@@ -85,7 +84,7 @@ def text_entries(file: File, start: re.Pattern[str]) -> Iterator[tuple[int, str]
         yield line, rest
 
 
-def loaded(files: list[File], job: Job, load: Callable[[File], T]) -> Iterator[tuple[File, T]]:
+def loaded[T](files: list[File], job: Job, load: Callable[[File], T]) -> Iterator[tuple[File, T]]:
     """One damaged file among an export's many is reported, and the rest are read."""
     for file in files:
         try:
@@ -98,7 +97,7 @@ def loaded(files: list[File], job: Job, load: Callable[[File], T]) -> Iterator[t
             yield file, content
 
 
-def load_page(file: File) -> "LexborHTMLParser":
+def load_page(file: File) -> LexborHTMLParser:
     text = file.read_text()
     if "</html>" not in text[-2000:].lower():
         raise QeraError("The page is cut off. Export it again.")

@@ -54,7 +54,7 @@ class _Chat:
             entries = enumerate(page.css("div.history > div.message"), 1)
             yield from each(self._job, entries, self._record, f"{within(file, pages)}entry", typed=True)
 
-    def _record(self, node: "LexborNode", place: str) -> NewRecord | None:
+    def _record(self, node: LexborNode, place: str) -> NewRecord | None:
         own_id = _id(node.attributes.get("id"))
         if "service" in (node.attributes["class"] or "").split():
             text = " ".join(_text(node, ".body").split())
@@ -69,7 +69,7 @@ class _Chat:
         record.own_id = own_id
         return record
 
-    def _message(self, node: "LexborNode", place: str) -> NewRecord:
+    def _message(self, node: LexborNode, place: str) -> NewRecord:
         # A message that is "joined" to the one above repeats neither name.
         self._sender = _name(node.css_first(".body:not(.forwarded) > .from_name")) or self._sender
         self._forwarded_from = _name(node.css_first(".forwarded > .from_name")) or self._forwarded_from
@@ -94,7 +94,7 @@ class _Chat:
         record.reply_to = next(map(_id, _links(node, ".reply_to a")), None)
         return record
 
-    def _media(self, node: "LexborNode") -> tuple[str, dict[str, Any]]:
+    def _media(self, node: LexborNode) -> tuple[str, dict[str, Any]]:
         """The words that stand for a poll, a place, a contact or a call, and the fields."""
         media = node.css_first(".media_wrap")
         if media is None:
@@ -113,16 +113,16 @@ class _Chat:
         return "", {"attachments": names} if any(names) else {"media": True}
 
 
-def _text(node: "LexborNode", selector: str) -> str:
+def _text(node: LexborNode, selector: str) -> str:
     found = node.css_first(selector)
     return found.text().strip() if found else ""
 
 
-def _name(node: "LexborNode | None") -> str:
+def _name(node: LexborNode | None) -> str:
     return _VIA_BOT.sub("", node.text(deep=False).strip()) if node else ""
 
 
-def _links(node: "LexborNode", selector: str) -> list[str]:
+def _links(node: LexborNode, selector: str) -> list[str]:
     return [link for anchor in node.css(selector) if (link := anchor.attributes.get("href"))]
 
 
@@ -131,7 +131,7 @@ def _id(text: str | None) -> str | None:
     return found[1] if found else None
 
 
-def _reaction(node: "LexborNode") -> dict[str, Any]:
+def _reaction(node: LexborNode) -> dict[str, Any]:
     count = _text(node, ".count")
     faces = node.css(".userpic")
     names = (face.attributes.get("title") for face in node.css("[title]"))

@@ -44,7 +44,7 @@ def occurrences(entry: Entry, start: date, unrolling: Unrolling, job: Job) -> li
     for _, rule in entry.properties.get("RRULE", ()):
         try:
             times = _unroll(rule, start, unrolling, job)
-        except (ValueError, TypeError, LookupError):
+        except ValueError, TypeError, LookupError:
             job.skip(entry.place, f"Only its first time was taken, as this rule is not expanded: {rule[:60]}")
             continue
         if len(times) > most:

@@ -105,7 +105,7 @@ def _series(entries: list[Entry], unrolling: Unrolling, job: Job) -> Iterator[_O
     for entry in versions.values():
         try:
             found = list(_occurrences(entry, changes, unrolling, job))
-        except (ValueError, IndexError, OverflowError):
+        except ValueError, IndexError, OverflowError:
             job.skip(entry.place, "Its dates cannot be read.")
         else:
             unrolling.count_events(len(found), max((shown.size for shown, *_ in found), default=0))

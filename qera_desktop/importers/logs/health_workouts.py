@@ -36,7 +36,7 @@ def workout_rows(workouts: list[Workout], job: Job) -> Iterator[NewRecord]:
         try:
             start, end = seconds(given["startDate"]), seconds(given["endDate"])
             rows.append(_row(workout, start, end))
-        except (LookupError, ValueError, ArithmeticError, OSError):
+        except LookupError, ValueError, ArithmeticError, OSError:
             job.skip(workout.line, "The workout's time or one of its totals cannot be read.")
             continue
         spans.append((start, max(end, start + 1)))

@@ -107,7 +107,7 @@ class Export:
             except ValueError:
                 value, category = nan, text
             key = (attributes["type"], get("unit"), category, get("sourceName"))
-        except (KeyError, ValueError, OverflowError, OSError):
+        except KeyError, ValueError, OverflowError, OSError:
             self._job.skip(line, "Its type or its time cannot be read.")
             return
         code = self._known.get(key)

@@ -74,7 +74,7 @@ def _plays(
                 ended = datetime.fromisoformat(row.get("ts") or row["endTime"])
                 seconds = Decimal(row["ms_played" if "ms_played" in row else "msPlayed"]) / 1000
                 text, fields = _describe(row, seconds)
-            except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
+            except AttributeError, LookupError, TypeError, ValueError, ArithmeticError:
                 job.skip(place, "Its time or its length cannot be read.")
                 continue
             ended = ended if ended.tzinfo else ended.replace(tzinfo=UTC)

@@ -126,7 +126,7 @@ def _sample(file: File, separator: str) -> list[list[str]]:
     return [row for row in islice(_reader(iter(whole), file, separator), _SAMPLE_ROWS) if not is_blank(row)]
 
 
-def _reader(lines: Iterator[str], file: File, separator: str) -> "Reader":
+def _reader(lines: Iterator[str], file: File, separator: str) -> Reader:
     csv.field_size_limit(max(LONGEST_RECORD, csv.field_size_limit()))
     unquoted = separator == "\t" and _QUOTED_WORDS.search(file.head_text)
     quoting: Literal[0, 3] = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL

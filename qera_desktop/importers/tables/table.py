@@ -181,7 +181,7 @@ class Table:
                 times = moments if field is self._when else times
             values[field.name] = [cell if value is None else value for cell, value in zip(column, read, strict=True)]
         if self._date_parts:
-            times = list(map(joins.joined_date, *(cells[part] for part in self._date_parts)))
+            times = list(map(joins.joined_date, *(cells[part] for part in self._date_parts), strict=False))
             times = _at_clocks(times, cells[self._parts_clock]) if self._parts_clock else times
         for field in self._own_units:
             values[str(field.unit_field)] = [

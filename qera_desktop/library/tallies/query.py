@@ -88,7 +88,7 @@ class Query(Struct, frozen=True):
     group: Key | None = None
     rank: Literal["most", "least"] | None = None
     """Orders the groups and makes the winner's name the value."""
-    minus: "Query | None" = None
+    minus: Query | None = None
     """Makes the value the difference between this query's figure and that one's."""
 
 

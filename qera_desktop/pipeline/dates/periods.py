@@ -31,16 +31,16 @@ class Period:
     def in_year(self, year: int) -> Days | None:
         try:
             return self.place(year)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
 
     def days(self) -> Days | None:
         return None if self.year is None else self.in_year(self.year)
 
-    def pinned(self, year: int) -> "Period":
+    def pinned(self, year: int) -> Period:
         return replace(self, year=year, named_year=True)
 
-    def narrowed(self, narrow: Callable[..., Days], *how: object) -> "Period":
+    def narrowed(self, narrow: Callable[..., Days], *how: object) -> Period:
         return Period(lambda year: narrow(self.place(year), *how), self.year, self.named_year)
 
     def around(self, year: int, reach: int = 4) -> list[Days]:

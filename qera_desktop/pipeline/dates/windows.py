@@ -24,7 +24,7 @@ class Mention(Struct, frozen=True):
     end: int
     readings: tuple[Reading, ...]
     """Likeliest first. A reading is any of its windows."""
-    parts: "tuple[Mention, ...]" = ()
+    parts: tuple[Mention, ...] = ()
     """Each period of a range or list on its own, for a question that compares them: "between March and April"."""
 
 

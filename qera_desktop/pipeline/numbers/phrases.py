@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 MAIN_LANGUAGES = ("en", "es", "de", "fr", "it", "pt", "nl")
 """Their connecting words are listed in the tables of numbers and dates. The others get only what CLDR holds."""
@@ -28,8 +28,6 @@ _TELLING_WORDS = {
     "nl": "in hoeveel hoe wat welke wanneer ik heb heeft het een van niet zijn",
 }
 _TELLS = {language: frozenset(words.split()) for language, words in _TELLING_WORDS.items()}
-
-Meaning = TypeVar("Meaning")
 
 
 class Token(NamedTuple):
@@ -68,7 +66,7 @@ def cldr(language: str) -> Any:
     return Locale(language)._data
 
 
-class Phrases(Generic[Meaning]):
+class Phrases[Meaning]:
     """Phrases, each with its meanings and the languages in which it has them."""
 
     def __init__(self) -> None:
