@@ -120,7 +120,7 @@ def print_table(runs: dict[str, Runs]) -> None:
 
 
 def main() -> None:
-    from qera_desktop.engine.shelf import Shelf
+    from qera_desktop.engine.models.installed import InstalledModels
     from qera_desktop.errors import QeraError
     from qera_desktop.folders import models_folder
 
@@ -133,7 +133,7 @@ def main() -> None:
     if options.llama_server and not shutil.which(options.llama_server):
         parser.error(f"{options.llama_server} is not a program.")
     try:
-        model = Shelf(models_folder()).find(options.model)
+        model = InstalledModels(models_folder()).find(options.model)
     except QeraError as error:
         parser.error(str(error))
     messages = CHAT.read_text(encoding="utf-8").splitlines(keepends=True)[-options.messages :]

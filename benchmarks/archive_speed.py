@@ -14,7 +14,7 @@ from pathlib import Path
 from import_speed import write_whatsapp
 
 from qera_desktop import Assistant
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.folders import models_folder
 
 PLANTED = [
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--records", type=int, nargs="+", default=[10_000, 1_000_000])
     options = parser.parse_args()
-    model = Shelf(models_folder()).find(options.model)
+    model = InstalledModels(models_folder()).find(options.model)
     print("| Records | Question | Seconds | Of which gathering | Read | Answer |\n|---|---|---|---|---|---|")
     for count in options.records:
         with tempfile.TemporaryDirectory() as home, Assistant(home, model) as assistant:

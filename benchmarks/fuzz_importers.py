@@ -27,10 +27,10 @@ import fuzzing
 with atheris.instrument_imports(include=["qera_desktop.importers"], exclude=["qera_desktop.importers.xml_streams"]):
     from qera_desktop.errors import QeraError
     from qera_desktop.importers import import_paths, registry
+    from qera_desktop.importers.archives.unpack import Unpacker
+    from qera_desktop.importers.archives.zips import READ_ERRORS
     from qera_desktop.importers.files import File, Folder, Meter
     from qera_desktop.importers.job import Job, Options
-    from qera_desktop.importers.unpacking import Unpacker
-    from qera_desktop.importers.zips import READ_ERRORS
     from qera_desktop.library import Library
 
     for place in range(len(registry.FORMATS)):

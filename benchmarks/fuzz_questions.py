@@ -23,8 +23,8 @@ with atheris.instrument_imports(include=["qera_desktop"]):
     from qera_desktop.assistant import Assistant
     from qera_desktop.errors import QeraError
     from qera_desktop.pipeline import run  # noqa: F401
-    from qera_desktop.pipeline.dates import find_weekdays, find_windows, relative_days
-    from qera_desktop.pipeline.numbers import find_all_numbers
+    from qera_desktop.text.dates import find_weekdays, find_windows, relative_days
+    from qera_desktop.text.numbers import find_all_numbers
 
 ROOT = Path(__file__).parent.parent
 TODAY = date(2025, 7, 10)

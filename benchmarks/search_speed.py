@@ -25,9 +25,9 @@ import numpy as np
 from import_speed import COMMON, PEOPLE, write_whatsapp
 
 from qera_desktop import Assistant
-from qera_desktop.library.sql import scope_sql
-from qera_desktop.library.vectors import DIMENSIONS, has_vectors, keys_of, save_vectors
-from qera_desktop.library.word_index import WordIndex, editions
+from qera_desktop.library.db.sql import scope_sql
+from qera_desktop.library.index.vectors import DIMENSIONS, has_vectors, keys_of, save_vectors
+from qera_desktop.library.index.words import WordIndex, editions
 from qera_desktop.records import Scope
 
 ROUNDS = 15

@@ -16,16 +16,16 @@ import numpy as np
 from search_recall import TUNING_CHATS, Question, add_meaning, import_locomo
 
 from qera_desktop import Assistant
-from qera_desktop.library.vectors import Vectors
-from qera_desktop.library.word_index import WordIndex, editions
+from qera_desktop.library.index.vectors import Vectors
+from qera_desktop.library.index.words import WordIndex, editions
 from qera_desktop.records import People, Scope
 from qera_desktop.search.candidates import candidates
+from qera_desktop.search.features import Signs, indexed_signs, meaning_signs, written_signs
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.likeness import Likeness
-from qera_desktop.search.meaning import Meaning
 from qera_desktop.search.query import read_query
+from qera_desktop.search.semantic import Meaning
 from qera_desktop.search.senders import Senders
-from qera_desktop.search.signs import Signs, indexed_signs, meaning_signs, written_signs
+from qera_desktop.search.similarity import Similarity
 from qera_desktop.search.weights import CHOSEN
 
 SHRINKAGE = 0.5
@@ -42,7 +42,7 @@ def examples(assistant: Assistant, questions: list[Question], meaning: Meaning |
         query = read_query(db, index, Senders(index, People()), allowed, question.text, typing=False)
         if meaning:
             (vectors := Vectors(index)).catch_up(db)
-            likeness = Likeness(vectors, meaning.direction(query.subject))
+            likeness = Similarity(vectors, meaning.direction(query.subject))
         slots = candidates(index, query, likeness, allowed, 50)
         records = assistant.library.get(index.entries["id"][slots].tolist())
         signs = indexed_signs(index, query, slots) | written_signs(query, [record.text for record in records])

@@ -29,10 +29,10 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 from window_answers import LONG_ANSWERS, Replaying, rich_answer
 
-from qera_desktop.library.browsing import Order, Selection
+from qera_desktop.library.browse.listing import Order, Selection
 from qera_desktop.pipeline.results import Drafting, Updated
 from qera_desktop.records import Scope
-from qera_desktop.ui.window import Window
+from qera_desktop.ui.shell.window import Window
 
 Action = Callable[[], object]
 Steps = Iterator[tuple[str, Iterable[Action]]]
@@ -105,7 +105,7 @@ def browsing(window: Window, assistant: Replaying) -> Steps:
     sources, shares = assistant.library.sources(), [(at + 0.5) / REPEATS for at in range(REPEATS)]
     yield "Tick a source", [partial(window.sources.list.toggled.emit, sources[0].id)] * 10
     yield "The first source that is opened", [partial(window.sources.list.opened.emit, sources[0].id)]
-    from qera_desktop.ui.reader.places import Listing
+    from qera_desktop.ui.pages.reader.locations import Listing
 
     reader = window.reader
 

@@ -17,7 +17,7 @@ if __name__ == "__main__":
 
         serve()
 
-    from qera_desktop.engine.worker import serve_if_asked
+    from qera_desktop.engine.ipc.worker import serve_if_asked
 
     serve_if_asked()
 

@@ -13,19 +13,19 @@ import msgspec
 from msgspec.structs import replace
 
 from qera_desktop.engine.model import Model
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import Stopped
 from qera_desktop.folders import default_home, models_folder, private_folder
 from qera_desktop.library import Library, LibraryError
 from qera_desktop.library.conversations import Conversations
-from qera_desktop.library.people import Roster, chosen_persons
+from qera_desktop.library.people.roster import Roster, chosen_persons
 from qera_desktop.pipeline.results import Answer, Finished, Listener, Mode, NotSaved, Way, saved_answer
 from qera_desktop.records import PASTED, Scope
 from qera_desktop.settings import change_settings, read_settings
 
 if TYPE_CHECKING:
     from qera_desktop.importers import ImportReport
-    from qera_desktop.pipeline.ways.desk import Access
+    from qera_desktop.pipeline.context.access import Access
     from qera_desktop.search import Search
 
 _SNAPSHOTS = "snapshots"
@@ -42,7 +42,7 @@ class Assistant:
         self.library = Library(self.home / "library.db", erase_copies=partial(_forget_snapshots, self.home))
         self.conversations = Conversations(self.library)
         self.people = Roster(self.library)
-        self.models = Shelf(models_folder(self.home))
+        self.models = InstalledModels(models_folder(self.home))
         self.settings = read_settings(self.home)
         self._wanted = model
         self._model: Model | None = None
@@ -78,7 +78,7 @@ class Assistant:
         """The model in use. Its process starts with the first call. Raises NoModel if none is installed."""
         if self._model is None:
             if self._wanted is None or isinstance(self._wanted, str | Path):
-                from qera_desktop.engine.process import ModelProcess
+                from qera_desktop.engine.ipc.client import ModelProcess
 
                 self._model = ModelProcess(
                     self.models.find(self._wanted),
@@ -168,12 +168,12 @@ class Assistant:
         self.library.close()
 
     def _access(self, way: Way | None) -> Access:
-        from qera_desktop.pipeline.ways.desk import Access
+        from qera_desktop.pipeline.context.access import Access
 
         return Access(self.library, self.search, 60 * self.settings.reading_minutes, way)
 
     def _renewed_model(self) -> Model:
-        from qera_desktop.engine.process import ModelProcess
+        from qera_desktop.engine.ipc.client import ModelProcess
 
         if isinstance(model := self.model, ModelProcess):
             model.catch_up_with_erasures()
@@ -197,7 +197,7 @@ class Assistant:
 
 
 def _forget_snapshots(home: Path) -> None:
-    from qera_desktop.engine.snapshots import forget_snapshots
+    from qera_desktop.engine.runtime.snapshots import forget_snapshots
 
     forget_snapshots(home / _SNAPSHOTS)
 

@@ -62,6 +62,13 @@ class Source(Struct, frozen=True):
     columns: tuple[Column, ...] = ()
 
 
+class Window(Struct, frozen=True):
+    """A run of days, both ends included. None leaves an end open."""
+
+    start: date | None
+    end: date | None
+
+
 class Scope(Struct, frozen=True):
     """The records that a question is about: some sources (None for all) between two days, both included.
 

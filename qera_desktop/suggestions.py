@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from datetime import timedelta
 from itertools import islice
 
-from qera_desktop.library.contents import Contents
-from qera_desktop.library.people import is_owner
-from qera_desktop.library.tallies.wording import MONTHS, describe_day
+from qera_desktop.library.browse.contents import Contents
+from qera_desktop.library.people.roster import is_owner
+from qera_desktop.library.tallies.describe import MONTHS, describe_day
 from qera_desktop.records import Source
 
 _MOST = 4

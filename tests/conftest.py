@@ -39,6 +39,6 @@ def workouts():
 @pytest.fixture(scope="session")
 def tiny_model():
     """The real try-out model, built once into the checkout's models folder."""
-    from qera_desktop.engine.shelf import Shelf
+    from qera_desktop.engine.models.installed import InstalledModels
 
-    return Shelf(ROOT / "models").get("tiny")
+    return InstalledModels(ROOT / "models").get("tiny")

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
 from qera_desktop.search import Search
@@ -44,7 +44,7 @@ def read(drop, library):
 
 def holding(library, text, *arguments, **options):
     """The records that a search finds for their own words, best first."""
-    hits = Search(library, Shelf(library.path.with_name("models"))).hits(text, *arguments, **options)
+    hits = Search(library, InstalledModels(library.path.with_name("models"))).hits(text, *arguments, **options)
     return [hit.record for hit in hits if hit.matched]
 
 

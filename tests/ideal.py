@@ -7,10 +7,10 @@ from scripted import Scripted, request_of
 
 from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, FieldIs, Mentions, Query, SentBy
-from qera_desktop.pipeline.ask.intent import INTENTS
 from qera_desktop.pipeline.request import parts
-from qera_desktop.pipeline.tally.conditions import in_words
-from qera_desktop.pipeline.words import says
+from qera_desktop.pipeline.stages.ask.intent import INTENTS
+from qera_desktop.pipeline.stages.tally.conditions import in_words
+from qera_desktop.text.tokenize import says
 
 IN_WORDS = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
 

@@ -6,7 +6,7 @@ import json
 import gguf
 import numpy as np
 
-from qera_desktop.engine import advice, elsewhere
+from qera_desktop.engine.models import discovery, recommendation
 
 FOLDER_VARIABLES = (
     "QERA_MODEL_PATH XDG_CACHE_HOME XDG_DATA_HOME XDG_CONFIG_HOME APPDATA LOCALAPPDATA "
@@ -66,11 +66,11 @@ def look_in(house, monkeypatch):
         monkeypatch.delenv(variable, raising=False)
     for variable in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(variable, str(house))
-    monkeypatch.setattr(elsewhere, "_OLLAMA_SERVICES", (str(house / "service"),))
-    monkeypatch.setattr("qera_desktop.engine.shelf._PROJECT", house)
+    monkeypatch.setattr(discovery, "_OLLAMA_SERVICES", (str(house / "service"),))
+    monkeypatch.setattr("qera_desktop.engine.models.installed._PROJECT", house)
     return house
 
 
 def pretend_computer(monkeypatch, gigabytes=16, cores=8, apple_silicon=False):
-    computer = advice.Computer(int(gigabytes * 2**30), cores, apple_silicon)
-    monkeypatch.setattr(advice, "this_computer", lambda: computer)
+    computer = recommendation.Computer(int(gigabytes * 2**30), cores, apple_silicon)
+    monkeypatch.setattr(recommendation, "this_computer", lambda: computer)

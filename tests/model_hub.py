@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from model_files import write_model
 
-from qera_desktop.engine.catalog import CatalogModel, RemoteFile
+from qera_desktop.engine.models.catalog import CatalogModel, RemoteFile
 
 with TemporaryDirectory() as scratch:
     WEIGHTS = write_model(Path(scratch, "plain.gguf")).read_bytes().ljust(300_000, b"w")

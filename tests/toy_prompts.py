@@ -5,8 +5,8 @@ from threading import Event
 
 import numpy as np
 
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
+from qera_desktop.engine.runtime.llama import Llama
 
 MATERIAL = "\n".join(f"{n} Ann: the code is {n * 37}" for n in range(26))
 EXAMPLES = "Request: one\nKind: a\n\nRequest: two\nKind: b\n\n" * 3

@@ -2,30 +2,30 @@
 
 from collections.abc import Iterable, Iterator
 
-from qera_desktop import wording
+from qera_desktop import labels
 from qera_desktop.cli.terminal import hanging, one_line, when
-from qera_desktop.engine.catalog import is_try_out
+from qera_desktop.engine.models.catalog import is_try_out
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement, about_as_long_as
+from qera_desktop.text.plurals import dotted
 
 _GROUPS_SHOWN = 24
 
 
 def answer_lines(answer: Answer) -> Iterator[str]:
     yield answer.answer.strip()
-    if cautions := wording.cautions(answer):
+    if cautions := labels.cautions(answer):
         yield ""
         yield from (f"! {one_line(each)}" for each in cautions)
     yield from _section("Evidence", map(_citation, answer.evidence))
-    yield from _section(wording.REJECTED_FINDINGS, map(_removal, answer.rejected_findings))
+    yield from _section(labels.REJECTED_FINDINGS, map(_removal, answer.rejected_findings))
     yield from _section("Tallies", *map(_tally, answer.tallies))
-    yield from _section(wording.DROPPED_TALLIES, map(_removal, answer.dropped_tallies))
+    yield from _section(labels.DROPPED_TALLIES, map(_removal, answer.dropped_tallies))
     yield from _section("Requirements", *map(_requirement, answer.requirements))
-    yield from _section(wording.REMOVED_REQUIREMENTS, map(_removal, answer.removed))
+    yield from _section(labels.REMOVED_REQUIREMENTS, map(_removal, answer.removed))
     yield from _section("Repairs", *map(_repair, answer.repairs))
     yield ""
-    yield one_line(dotted(wording.verdict(answer)[1], answer.how_much_was_read, wording.about_model(answer.model)))
+    yield one_line(dotted(labels.verdict(answer)[1], answer.how_much_was_read, labels.about_model(answer.model)))
     if (seconds := answer.coverage.seconds_for_the_rest) is not None:
         what = "go on reading" if answer.coverage.way == "everything" else "read everything"
         yield f"To {what} ({about_as_long_as(seconds)}), ask again with --thorough"
@@ -40,7 +40,7 @@ def _section(title: str, *parts: Iterable[str]) -> list[str]:
 
 def _citation(evidence: Evidence) -> str:
     origin = ", ".join(filter(None, (evidence.sender, when(evidence.time), evidence.source, f"#{evidence.record_id}")))
-    heading = one_line(dotted(origin, wording.quoted_value(evidence), wording.correction(evidence)))
+    heading = one_line(dotted(origin, labels.quoted_value(evidence), labels.correction(evidence)))
     return f"[{evidence.number}] {heading}\n      “{hanging(evidence.quote)}”"
 
 
@@ -55,13 +55,13 @@ def _tally(tally: Tally) -> Iterator[str]:
 
 
 def _requirement(requirement: Requirement) -> Iterator[str]:
-    yield one_line(f"{wording.requirement_status(requirement)}: “{requirement.words}”")
-    yield from map(_under, wording.requirement_details(requirement))
+    yield one_line(f"{labels.requirement_status(requirement)}: “{requirement.words}”")
+    yield from map(_under, labels.requirement_details(requirement))
 
 
 def _repair(repair: Repair) -> Iterator[str]:
-    yield one_line(dotted(wording.repair_verdict(repair), repair.reason))
-    yield from (_under(f"{side}: {text}") for side, text in wording.repair_sides(repair, repair.before, repair.after))
+    yield one_line(dotted(labels.repair_verdict(repair), repair.reason))
+    yield from (_under(f"{side}: {text}") for side, text in labels.repair_sides(repair, repair.before, repair.after))
 
 
 def _removal(removal: Removal) -> str:

@@ -27,10 +27,10 @@ def conversation_ids() -> Offers:
 
 
 def model_names() -> Offers:
-    from qera_desktop.engine.shelf import Shelf
+    from qera_desktop.engine.models.installed import InstalledModels
     from qera_desktop.folders import models_folder
 
-    return _offers((entry.name, entry.title) for entry in Shelf(models_folder()).all())
+    return _offers((entry.name, entry.title) for entry in InstalledModels(models_folder()).all())
 
 
 def setting_names() -> list[str]:

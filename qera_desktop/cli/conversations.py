@@ -12,7 +12,7 @@ from qera_desktop.cli.completion import conversation_ids
 from qera_desktop.cli.options import AsJson, valid_text
 from qera_desktop.cli.terminal import harmless, one_line, remark, say, say_json, say_table, when, writes_to_file
 from qera_desktop.errors import QeraError
-from qera_desktop.phrases import counted
+from qera_desktop.text.plurals import counted
 
 if TYPE_CHECKING:
     from qera_desktop.export import Document

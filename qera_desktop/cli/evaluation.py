@@ -9,7 +9,7 @@ from qera_desktop.cli.options import AsJson, ModelName, ModeName
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, remark, say, say_json, say_table
 from qera_desktop.errors import QeraError
-from qera_desktop.phrases import counted
+from qera_desktop.text.plurals import counted
 
 if TYPE_CHECKING:
     from qera_desktop.evaluation import Row
@@ -29,7 +29,7 @@ def evaluate_tasks(
     as_json: AsJson = False,
 ) -> None:
     """Answer and score a file of tasks in a scratch library."""
-    from qera_desktop.engine.catalog import is_try_out
+    from qera_desktop.engine.models.catalog import is_try_out
     from qera_desktop.evaluation import evaluate
 
     if out.exists() and out.samefile(tasks):

@@ -13,37 +13,37 @@ from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
 from qera_desktop.errors import ModelError, NoModel
 
 if TYPE_CHECKING:
-    from qera_desktop.engine.shelf import ModelEntry, Shelf
+    from qera_desktop.engine.models.installed import InstalledModels, ModelEntry
 
 app = typer.Typer(rich_markup_mode=None)
 
 Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=model_names, help="A name from `qera models`.")]
 
 
-def users_shelf() -> Shelf:
+def users_shelf() -> InstalledModels:
     """The user's models, without opening the user's library."""
-    from qera_desktop.engine.shelf import Shelf
+    from qera_desktop.engine.models.installed import InstalledModels
     from qera_desktop.folders import default_home, models_folder, private_folder
 
-    return Shelf(models_folder(private_folder(default_home())))
+    return InstalledModels(models_folder(private_folder(default_home())))
 
 
-def fetch(shelf: Shelf, name: str) -> Path:
-    from qera_desktop.engine.headway import Headway, Standing
+def fetch(shelf: InstalledModels, name: str) -> Path:
+    from qera_desktop.engine.models.download_progress import DownloadMeter, DownloadProgress
 
     with progress() as show:
 
-        def report(standing: Standing) -> None:
+        def report(standing: DownloadProgress) -> None:
             show(f"{name}: {standing.words}", standing.done, 0 if standing.arrived else standing.total)
 
         try:
-            return shelf.get(name, Headway(report))
+            return shelf.get(name, DownloadMeter(report))
         except KeyboardInterrupt:
             remark(f"What has arrived is kept. Resume with: qera models get {name}")
             raise
 
 
-def _in_use(shelf: Shelf) -> Path | None:
+def _in_use(shelf: InstalledModels) -> Path | None:
     try:
         return shelf.find(None)
     except NoModel, ModelError:
@@ -69,7 +69,7 @@ def list_models(context: typer.Context, as_json: AsJson = False) -> None:
     """List, fetch, choose and delete models."""
     if context.invoked_subcommand:
         return
-    from qera_desktop.engine.catalog import size_in_words
+    from qera_desktop.engine.models.catalog import size_in_words
 
     shelf = users_shelf()
     entries = shelf.all()

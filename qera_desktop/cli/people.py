@@ -10,10 +10,10 @@ import qera_desktop
 from qera_desktop.cli.options import AsJson, valid_text
 from qera_desktop.cli.terminal import one_line, remark, say, say_json, say_table
 from qera_desktop.errors import QeraError
-from qera_desktop.phrases import counted, first_few
+from qera_desktop.text.plurals import counted, first_few
 
 if TYPE_CHECKING:
-    from qera_desktop.library.people import Person, Roster
+    from qera_desktop.library.people.roster import Person, Roster
 
 app = typer.Typer(rich_markup_mode=None)
 

@@ -102,11 +102,11 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
 
 
 def _answer(assistant: Assistant, question: str, **options: Any) -> Answer:
-    from qera_desktop.cli.following import Follower
+    from qera_desktop.cli.answer_progress import ProgressPrinter
 
     with progress() as show:
         show("Loading the model", 0, 0)
-        return assistant.ask(question, on_event=Follower(show), **options)
+        return assistant.ask(question, on_event=ProgressPrinter(show), **options)
 
 
 def _print(answer: Answer, as_json: bool) -> None:

@@ -15,7 +15,7 @@ from qera_desktop.cli.options import AsJson, valid_text
 from qera_desktop.cli.progress import progress
 from qera_desktop.cli.terminal import complain, one_line, remark, say, say_all, say_json, say_table
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.phrases import counted, first_few, format_name
+from qera_desktop.text.plurals import counted, first_few, format_name
 
 if TYPE_CHECKING:
     from qera_desktop.importers.report import Imported, Skipped

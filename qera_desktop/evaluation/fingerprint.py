@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 import qera_desktop
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Model
-from qera_desktop.engine.process import ModelProcess
 
 
 def model_identity(model: Model) -> str:

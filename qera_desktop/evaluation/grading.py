@@ -8,9 +8,9 @@ from msgspec import Struct
 from qera_desktop.errors import QeraError
 from qera_desktop.evaluation.scoring import verdicts
 from qera_desktop.evaluation.tasks import Task
+from qera_desktop.labels import verdict
 from qera_desktop.pipeline.results import Answer, Repair
 from qera_desktop.records import Record
-from qera_desktop.wording import verdict
 
 
 class Grade(Struct, frozen=True, kw_only=True):

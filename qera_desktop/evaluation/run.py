@@ -8,9 +8,9 @@ from threading import Event
 
 from msgspec.structs import replace
 
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Model, Watch
-from qera_desktop.engine.process import ModelProcess
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import QeraError
 from qera_desktop.evaluation.answers_file import AnswersFile
 from qera_desktop.evaluation.cache import CachedModel
@@ -20,8 +20,8 @@ from qera_desktop.evaluation.report import Report, rows_by_kind
 from qera_desktop.evaluation.tasks import Material, Task, read_tasks
 from qera_desktop.folders import default_home, models_folder, scratch_folder
 from qera_desktop.library import Library
+from qera_desktop.pipeline.context.access import Access
 from qera_desktop.pipeline.results import Answer, Mode
-from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
 from qera_desktop.settings import read_settings
@@ -47,7 +47,7 @@ def evaluate(
     listed = read_tasks(tasks)
     with ExitStack() as stack:
         if model is None or isinstance(model, str | Path):
-            path, use_gpu = Shelf(models_folder()).find(model), read_settings(default_home()).use_gpu
+            path, use_gpu = InstalledModels(models_folder()).find(model), read_settings(default_home()).use_gpu
             snapshots = cache / "snapshots" if cache else None
             model = stack.enter_context(closing(ModelProcess(path, snapshots, _SNAPSHOT_BYTES, use_gpu)))
         identity = model_identity(model)
@@ -83,7 +83,7 @@ def _answer_batch(
     batch: Sequence[Task], model: Model, mode: Mode, today: date
 ) -> Generator[tuple[Task, Answer, set[int], str | None]]:
     """Yields each task with its answer, the records that it lists as evidence, and the reason if it failed."""
-    with _scratch_library() as library, closing(Search(library, Shelf(models_folder()))) as search:
+    with _scratch_library() as library, closing(Search(library, InstalledModels(models_folder()))) as search:
         refusal = _import(library, batch[0].material)
         if library.count() > _ALWAYS_READ_WHOLE:
             search.index()

@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.labels import counted, with_people
 from qera_desktop.library import Library
 from qera_desktop.library.conversations import Conversations
-from qera_desktop.library.people import who_is_who
+from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.pipeline.results import Answer, saved_answer
 from qera_desktop.records import Scope
-from qera_desktop.wording import counted, with_people
 
 Format = Literal["html", "md", "json"]
 FORMATS: dict[Format, str] = {"html": "Web page", "md": "Markdown", "json": "JSON"}

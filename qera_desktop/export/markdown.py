@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from qera_desktop import wording
+from qera_desktop import labels
 from qera_desktop.export.document import Document
 from qera_desktop.export.escaping import quoted, rewritten, table, words
+from qera_desktop.library.tallies.describe import describe_time
 from qera_desktop.library.tallies.query import Group, Tally
-from qera_desktop.library.tallies.wording import describe_time
-from qera_desktop.phrases import dotted
 from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement
+from qera_desktop.text.plurals import dotted
 
 
 def markdown(document: Document) -> str:
@@ -17,7 +17,7 @@ def markdown(document: Document) -> str:
         blocks += [
             f"## Question {number}" if len(document.answers) > 1 else "## Question",
             quoted(answer.question),
-            words(wording.asked_about(scope, document.sources)),
+            words(labels.asked_about(scope, document.sources)),
             *_answer(answer),
         ]
     return "\n\n".join(block for block in blocks if block) + "\n"
@@ -25,23 +25,23 @@ def markdown(document: Document) -> str:
 
 def _answer(answer: Answer) -> Iterator[str]:
     yield from ("### Answer", rewritten(answer.answer))
-    yield from (f"**Caution:** {words(text)}" for text in wording.cautions(answer))
-    standing = words(dotted(answer.how_much_was_read, wording.about_model(answer.model)))
-    yield f"**{wording.verdict(answer)[1]}** · {standing}"
+    yield from (f"**Caution:** {words(text)}" for text in labels.cautions(answer))
+    standing = words(dotted(answer.how_much_was_read, labels.about_model(answer.model)))
+    yield f"**{labels.verdict(answer)[1]}** · {standing}"
     yield from _section(
         "Requirements",
         "\n".join(map(_requirement, answer.requirements)),
-        *_removals(wording.REMOVED_REQUIREMENTS, answer.removed),
+        *_removals(labels.REMOVED_REQUIREMENTS, answer.removed),
     )
     tallies = (block for tally in answer.tallies for block in _tally(tally))
-    yield from _section("Tallies", *tallies, *_removals(wording.DROPPED_TALLIES, answer.dropped_tallies))
+    yield from _section("Tallies", *tallies, *_removals(labels.DROPPED_TALLIES, answer.dropped_tallies))
     yield from _section(
         "Evidence",
-        wording.ABOUT_QUOTES * bool(answer.evidence),
+        labels.ABOUT_QUOTES * bool(answer.evidence),
         *_evidence(answer),
-        *_removals(wording.REJECTED_FINDINGS, answer.rejected_findings),
+        *_removals(labels.REJECTED_FINDINGS, answer.rejected_findings),
     )
-    draft = [f"#### {wording.DRAFT}", rewritten(answer.draft)] if answer.repairs and answer.draft else []
+    draft = [f"#### {labels.DRAFT}", rewritten(answer.draft)] if answer.repairs and answer.draft else []
     yield from _section("Repairs", *(block for repair in answer.repairs for block in _repair(repair)), *draft)
 
 
@@ -59,8 +59,8 @@ def _removals(title: str, removals: Sequence[Removal]) -> list[str]:
 
 
 def _requirement(requirement: Requirement) -> str:
-    heading = f"- “{words(requirement.words)}” – **{wording.requirement_status(requirement)}**"
-    return "\n".join([heading, *_list(wording.requirement_details(requirement), "  ")])
+    heading = f"- “{words(requirement.words)}” – **{labels.requirement_status(requirement)}**"
+    return "\n".join([heading, *_list(labels.requirement_details(requirement), "  ")])
 
 
 def _tally(tally: Tally) -> Iterator[str]:
@@ -74,19 +74,19 @@ def _groups(name: str, groups: Sequence[Group]) -> str:
 
 
 def _evidence(answer: Answer) -> Iterator[str]:
-    for heading, quotes, complete in wording.quotes_by_need(answer):
+    for heading, quotes, complete in labels.quotes_by_need(answer):
         yield f"#### {words(heading)}"
         yield from (block for each in quotes for block in _quote(each))
-        yield from ("No quotes." * (not quotes), wording.INCOMPLETE * (not complete))
+        yield from ("No quotes." * (not quotes), labels.INCOMPLETE * (not complete))
 
 
 def _quote(evidence: Evidence) -> tuple[str, str]:
     when = describe_time(evidence.time) if evidence.time else ""
-    about = dotted(evidence.sender, when, evidence.source, wording.quoted_value(evidence), wording.correction(evidence))
+    about = dotted(evidence.sender, when, evidence.source, labels.quoted_value(evidence), labels.correction(evidence))
     return f"**[{evidence.number}]** {words(about)}", quoted(evidence.quote)
 
 
 def _repair(repair: Repair) -> Iterator[str]:
-    yield f"**{wording.repair_verdict(repair)}.** {words(repair.reason)}"
-    for name, text in wording.repair_sides(repair, repair.before, repair.after):
+    yield f"**{labels.repair_verdict(repair)}.** {words(repair.reason)}"
+    for name, text in labels.repair_sides(repair, repair.before, repair.after):
         yield from (f"{name}:", quoted(text))

@@ -12,8 +12,8 @@ from threading import Event
 
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.library import Library
-from qera_desktop.library.people import who_is_who
-from qera_desktop.library.sql import in_user_zone
+from qera_desktop.library.db.sql import in_user_zone
+from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.library.tallies import tally_record_ids
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.records import Column, Record, Scope

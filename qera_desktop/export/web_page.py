@@ -8,10 +8,10 @@ from pathlib import Path
 
 from jinja2 import Environment, StrictUndefined
 
-from qera_desktop import wording
+from qera_desktop import labels
 from qera_desktop.export.document import Document
+from qera_desktop.library.tallies.describe import describe_time
 from qera_desktop.library.tallies.query import Group
-from qera_desktop.library.tallies.wording import describe_time
 from qera_desktop.markup import answer_html, difference
 from qera_desktop.pipeline.results import Answer
 
@@ -26,7 +26,7 @@ def web_page(document: Document) -> str:
             document=document,
             style=style,
             style_hash=b64encode(sha256(style.encode()).digest()).decode(),
-            wording=wording,
+            wording=labels,
             when=describe_time,
             difference=difference,
             answer_html=_answer,

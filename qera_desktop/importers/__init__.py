@@ -12,7 +12,7 @@ from qera_desktop.importers.report import Ambiguity, Choice, Failure, Imported, 
 from qera_desktop.library import Library
 
 if TYPE_CHECKING:
-    from qera_desktop.importers.drop import Drop
+    from qera_desktop.importers.batch import Batch
     from qera_desktop.importers.files import Meter
 
 __all__ = ["Ambiguity", "Choice", "Failure", "ImportReport", "Imported", "Skipped", "import_paths", "import_text"]
@@ -37,8 +37,8 @@ def import_paths(
     them `ask` is called, and without that the system's locale decides. `on_progress` gets the current file's name,
     and the bytes done and in all.
     """
-    from qera_desktop.importers.unpacking import Unpacker
-    from qera_desktop.importers.zips import explain_read_error
+    from qera_desktop.importers.archives.unpack import Unpacker
+    from qera_desktop.importers.archives.zips import explain_read_error
 
     drop, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
     with ExitStack() as open_files:
@@ -88,8 +88,8 @@ def _begin(
     ask: Ask | None,
     on_progress: Progress | None,
     stop: Event | None,
-) -> tuple[Drop, Meter]:
-    from qera_desktop.importers.drop import Drop
+) -> tuple[Batch, Meter]:
+    from qera_desktop.importers.batch import Batch
     from qera_desktop.importers.files import Meter
     from qera_desktop.importers.job import Options
 
@@ -98,4 +98,4 @@ def _begin(
     if decimal_mark not in (None, ".", ","):
         raise QeraError("The decimal mark must be a full stop or a comma.")
     meter = Meter(stop or Event(), library.scratch, on_progress)
-    return Drop(library, Options(date_order, decimal_mark, ask), meter), meter
+    return Batch(library, Options(date_order, decimal_mark, ask), meter), meter

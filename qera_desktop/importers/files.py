@@ -16,7 +16,7 @@ from typing import IO, Any, TextIO
 import chardet
 
 from qera_desktop.errors import Stopped
-from qera_desktop.importers.limits import (
+from qera_desktop.importers.archives.limits import (
     LARGEST_WHOLE,
     MEGABYTE,
     MOST_ACCENTS,
@@ -26,7 +26,7 @@ from qera_desktop.importers.limits import (
     check_lines,
 )
 from qera_desktop.importers.values.languages import system_locale
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 HEAD_SIZE = 64 * 1024
 

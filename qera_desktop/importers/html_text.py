@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from qera_desktop.importers.limits import DEEPEST_MARKUP, MOST_ATTRIBUTES, MOST_TAGS, PastLimit
+from qera_desktop.importers.archives.limits import DEEPEST_MARKUP, MOST_ATTRIBUTES, MOST_TAGS, PastLimit
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import printable
 from qera_desktop.importers.files import File, Folder
-from qera_desktop.importers.limits import printable
 from qera_desktop.importers.report import Ambiguity, Choice, Skipped
-from qera_desktop.library.staging import NewRecord, NewSource
+from qera_desktop.library.ingest.staging import NewRecord, NewSource
 
 __all__ = ["File", "Folder", "Job", "NewRecord", "NewSource", "Options"]
 

@@ -16,8 +16,8 @@ from itertools import accumulate
 from typing import Any, TextIO
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import DEEPEST_NESTING, LONGEST_VALUE, MOST_PIECES, PastLimit, TooDeep
 from qera_desktop.importers.files import File
-from qera_desktop.importers.limits import DEEPEST_NESTING, LONGEST_VALUE, MOST_PIECES, PastLimit, TooDeep
 
 _CHUNK = 256 * 1024
 _ESCAPE = re.compile(r"\\[\\x]")

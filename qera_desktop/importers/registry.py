@@ -41,7 +41,7 @@ FORMATS = (
     "tables.json_lists",
     "tables.workbooks",
     "tables.delimited",
-    "notes",
+    "documents.notes",
 )
 
 

@@ -5,7 +5,7 @@ from xml.parsers import expat
 import numpy as np
 
 from qera_desktop.errors import QeraError
-from qera_desktop.importers.limits import DEEPEST_MARKUP, LONGEST_VALUE, PastLimit
+from qera_desktop.importers.archives.limits import DEEPEST_MARKUP, LONGEST_VALUE, PastLimit
 
 _OPEN, _CLOSE, _SLASH, _BANG, _QUERY = b"<>/!?"
 

@@ -10,11 +10,11 @@ import msgspec
 from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library import counts
+from qera_desktop.library.browse import counts
+from qera_desktop.library.db.connection import LibraryError, Storage
+from qera_desktop.library.db.sql import RECORD_COLUMNS, in_user_zone, scope_sql, to_record
 from qera_desktop.library.erasure import erase, finish_erasures
-from qera_desktop.library.sql import RECORD_COLUMNS, in_user_zone, scope_sql, to_record
-from qera_desktop.library.storage import LibraryError, Storage
-from qera_desktop.library.upkeep import index_the_rest
+from qera_desktop.library.index.status import index_the_rest
 from qera_desktop.records import Column, Record, Scope, Source
 
 __all__ = ["Library", "LibraryError"]

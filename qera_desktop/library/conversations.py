@@ -11,7 +11,7 @@ from msgspec import Struct
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.erasure import erase_conversation
-from qera_desktop.library.people import Person, chosen_persons, lending_names
+from qera_desktop.library.people.roster import Person, chosen_persons, lending_names
 from qera_desktop.records import Scope
 
 _TITLE_LENGTH = 80
@@ -54,7 +54,7 @@ class Conversations:
 
     def search(self, text: str) -> list[Match]:
         """The conversations whose title, questions and answers hold every word, whatever its case and accents."""
-        from qera_desktop.library.spelling import fold
+        from qera_desktop.library.index.normalize import fold
 
         words, matches = fold(text).split(), []
         for each in self.all() if words or not text.strip() else ():
@@ -169,7 +169,7 @@ def _now() -> str:
 
 
 def _around(text: str, plain_position: int) -> str:
-    from qera_desktop.library.spelling import fold
+    from qera_desktop.library.index.normalize import fold
 
     # Folding changes a text's length, so the place is sought in the text as it was written.
     at = bisect_left(range(len(text)), plain_position, key=lambda end: len(fold(text[:end])))

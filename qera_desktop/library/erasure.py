@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from qera_desktop.errors import QeraError
 from qera_desktop.folders import clear_scratch
-from qera_desktop.library.people import forget_senders
-from qera_desktop.library.storage import LibraryError, Storage
-from qera_desktop.library.upkeep import drop_index
+from qera_desktop.library.db.connection import LibraryError, Storage
+from qera_desktop.library.index.status import drop_index
+from qera_desktop.library.people.roster import forget_senders
 
 _CONVERSATION_TABLES = ("conversations", "answers", "conversation_sources")
 _NO_SOURCE = 0

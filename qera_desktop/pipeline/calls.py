@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from qera_desktop.engine.model import Message, Model, Prompt, Usage, Watch, Written
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Listener, Progress, Stage, StageName, Way
-from qera_desktop.pipeline.words import one_line
+from qera_desktop.text.tokenize import one_line
 
 SURE = log(0.95)
 _STRONGEST_HINT = log(0.9 / 0.1)

@@ -7,7 +7,7 @@ something that the model proposed. In other languages the model chooses alone.
 import re
 
 from qera_desktop.pipeline.results import Format, LengthUnit
-from qera_desktop.pipeline.words import folded, stem, words
+from qera_desktop.text.tokenize import folded, stem, words
 
 CUED_LANGUAGES = frozenset({"en", "es", "de", "fr"})
 

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from qera_desktop.phrases import counted
-from qera_desktop.pipeline.answer import NOTHING_FOUND
-from qera_desktop.pipeline.audit import Findings
-from qera_desktop.pipeline.citations import Numbering
-from qera_desktop.pipeline.evidence import evidence_for, with_citations
 from qera_desktop.pipeline.results import Answer, Need
+from qera_desktop.pipeline.stages.answer import NOTHING_FOUND
+from qera_desktop.pipeline.stages.audit import Findings
 from qera_desktop.pipeline.state import Run
+from qera_desktop.pipeline.verify.citations import Numbering
+from qera_desktop.pipeline.verify.quotes import evidence_for, with_citations
+from qera_desktop.text.plurals import counted
 
 _NOT_IN_WHAT_WAS_READ = "I could not find this in the part of the sources that I read."
 

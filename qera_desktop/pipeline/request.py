@@ -10,7 +10,7 @@ from msgspec import Struct
 from qera_desktop.errors import QeraError
 from qera_desktop.pipeline.cues import AND, HOW_MANY, QUESTION_WORD, topics
 from qera_desktop.pipeline.results import Answer
-from qera_desktop.pipeline.words import sentences, words
+from qera_desktop.text.tokenize import sentences, words
 
 LONGEST_QUESTION = 8_000
 MOST_PARTS = 12

@@ -10,8 +10,9 @@ from msgspec import DecodeError, Struct, json
 from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library.tallies.query import Tally, Window
-from qera_desktop.phrases import counted
+from qera_desktop.library.tallies.query import Tally
+from qera_desktop.records import Window
+from qera_desktop.text.plurals import counted
 
 Mode = Literal["direct", "draft", "full"]
 Status = Literal["met", "partly", "not_met", "not_checked"]

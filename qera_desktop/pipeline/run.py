@@ -6,13 +6,14 @@ from threading import Event
 
 from qera_desktop.engine.model import Model
 from qera_desktop.errors import ModelError, ModelLost, QeraError, Stopped
-from qera_desktop.pipeline import checking, drafting, outcome
-from qera_desktop.pipeline.ask.intent import worked_examples
+from qera_desktop.pipeline import outcome
 from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.context.access import Access
 from qera_desktop.pipeline.request import Request, clean_question
 from qera_desktop.pipeline.results import Answer, Listener, Mode, StageName, Updated
+from qera_desktop.pipeline.stages import after_draft, before_draft
+from qera_desktop.pipeline.stages.ask.intent import worked_examples
 from qera_desktop.pipeline.state import Run
-from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 
 
@@ -44,20 +45,20 @@ def answer_request(
 
 def _go_through_the_stages(run: Run) -> None:
     if run.mode != "direct":
-        _attempt(run, "ask", drafting.ask)
-        drafting.filter(run)
+        _attempt(run, "ask", before_draft.ask)
+        before_draft.filter(run)
         if any(requirement.is_figure for requirement in run.plan.requirements):
-            _attempt(run, "tally", drafting.tally)
-        _attempt(run, "ask", drafting.detail)
-        drafting.filter(run)
-    drafting.gather(run)
+            _attempt(run, "tally", before_draft.tally)
+        _attempt(run, "ask", before_draft.detail)
+        before_draft.filter(run)
+    before_draft.gather(run)
     if any(one.items for one in run.settled.values()):
-        _attempt(run, "tally", drafting.tally_items)
-    drafting.answer(run)
+        _attempt(run, "tally", before_draft.tally_items)
+    before_draft.answer(run)
     if run.mode == "full":
-        _attempt(run, "check", checking.check_and_audit)
-        _attempt(run, "repair", checking.repair_under_guard)
-        _attempt(run, "check", checking.judge)
+        _attempt(run, "check", after_draft.check_and_audit)
+        _attempt(run, "repair", after_draft.repair_under_guard)
+        _attempt(run, "check", after_draft.judge)
 
 
 def _attempt(run: Run, stage: StageName, step: Callable[[Run], None]) -> None:

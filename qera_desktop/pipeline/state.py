@@ -4,26 +4,26 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from qera_desktop.library.tallies.describe import describe_day
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.library.tallies.wording import describe_day
-from qera_desktop.pipeline.answer import Draft
-from qera_desktop.pipeline.ask.intent import Intent
-from qera_desktop.pipeline.audit import Findings
 from qera_desktop.pipeline.calls import Calls
-from qera_desktop.pipeline.check import Flaw
-from qera_desktop.pipeline.citations import Numbering
-from qera_desktop.pipeline.filter import Plan
-from qera_desktop.pipeline.reading import PLAIN_INSTRUCTION, PROTOCOL
+from qera_desktop.pipeline.context.access import Access
+from qera_desktop.pipeline.context.prompt import PLAIN_INSTRUCTION, PROTOCOL
+from qera_desktop.pipeline.context.strategy import Choice
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Listener, Mode, Need, Repair, Requirement
-from qera_desktop.pipeline.statement import as_facts
-from qera_desktop.pipeline.subjects import Subject, subjects
-from qera_desktop.pipeline.support import Support
-from qera_desktop.pipeline.tally.settle import Settled
-from qera_desktop.pipeline.ways.choice import Choice
-from qera_desktop.pipeline.ways.desk import Access
-from qera_desktop.pipeline.words import Span
+from qera_desktop.pipeline.stages.answer import Draft
+from qera_desktop.pipeline.stages.ask.intent import Intent
+from qera_desktop.pipeline.stages.audit import Findings
+from qera_desktop.pipeline.stages.check import Flaw
+from qera_desktop.pipeline.stages.filter import Plan
+from qera_desktop.pipeline.stages.statement import as_facts
+from qera_desktop.pipeline.stages.tally.settle import Settled
+from qera_desktop.pipeline.stages.tally.subjects import Subject, subjects
+from qera_desktop.pipeline.verify.citations import Numbering
+from qera_desktop.pipeline.verify.grounding import Support
 from qera_desktop.records import Scope
+from qera_desktop.text.tokenize import Span
 
 
 class Run:

@@ -7,22 +7,22 @@ from threading import Event
 from msgspec import Struct
 from sqlite_utils import Database
 
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.library import Library
-from qera_desktop.library.people import who_is_who
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.upkeep import index_the_rest, unindexed
-from qera_desktop.library.vectors import Vectors, has_vectors
-from qera_desktop.library.word_index import WordIndex, editions
+from qera_desktop.library.index.status import index_the_rest, unindexed
+from qera_desktop.library.index.vectors import Vectors, has_vectors
+from qera_desktop.library.index.words import WordIndex, editions
+from qera_desktop.library.ingest.staging import Numbers
+from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.records import People, Record, Scope
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.likeness import Likeness
-from qera_desktop.search.marks import matched
-from qera_desktop.search.meaning import Meaning
+from qera_desktop.search.highlights import matched
 from qera_desktop.search.query import Query, read_query
 from qera_desktop.search.ranking import latest, rank
+from qera_desktop.search.semantic import Meaning
 from qera_desktop.search.senders import Senders
+from qera_desktop.search.similarity import Similarity
 
 _EVERYTHING = Scope()
 _KEPT_OPEN = 3
@@ -47,7 +47,7 @@ class _Opened:
 class Search:
     """Any thread may call it."""
 
-    def __init__(self, library: Library, models: Shelf) -> None:
+    def __init__(self, library: Library, models: InstalledModels) -> None:
         self._library, self._meaning = library, Meaning(library, models)
         self._recent: list[_Opened] = []
 
@@ -98,7 +98,7 @@ class Search:
         self._recent = [opened, *(other for other in recent if other is not opened)][:_KEPT_OPEN]
         return opened
 
-    def _likeness(self, db: Database, opened: _Opened, query: Query, limit: int) -> Likeness | None:
+    def _likeness(self, db: Database, opened: _Opened, query: Query, limit: int) -> Similarity | None:
         # Records that hold a keyword come first anyway, so where there are enough the model need not be run.
         is_settled = len(query.keywords) == 1 and sum(len(places) for _, places in query.keywords[0].places) >= limit
         if is_settled or not query.subject or not has_vectors(db) or not self._meaning.is_available:
@@ -107,5 +107,5 @@ class Search:
         vectors.catch_up(db)
         # `index` reports a model that cannot be run. A search goes on with words.
         with suppress(ModelError, Stopped):
-            return Likeness(vectors, self._meaning.direction(query.subject)) if vectors.known.any() else None
+            return Similarity(vectors, self._meaning.direction(query.subject)) if vectors.known.any() else None
         return None

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import OFFSET_BITS, Mask, WordIndex
+from qera_desktop.library.index.words import OFFSET_BITS, Mask, WordIndex
+from qera_desktop.library.ingest.staging import Numbers
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.likeness import Likeness
 from qera_desktop.search.query import Query
+from qera_desktop.search.similarity import Similarity
 from qera_desktop.search.terms import INFLECTED, Scores, Term
 
 _SEEDS = 200
@@ -17,7 +17,7 @@ _ALIKE, _ALIKE_WITHOUT_A_WORD = 2.5, 4.5
 """Something is always nearest. Where no word is found either, it must be near indeed to be a hit."""
 
 
-def candidates(index: WordIndex, query: Query, likeness: Likeness | None, allowed: Filter, limit: int) -> Numbers:
+def candidates(index: WordIndex, query: Query, likeness: Similarity | None, allowed: Filter, limit: int) -> Numbers:
     seeds = _seeds(index, query, allowed, max(limit, _SEEDS))
     entries = index.entries[seeds]
     # A single keyword is a look-up: what stands right beside it may be of use, but not the whole sitting.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import Mask, WordIndex
+from qera_desktop.library.index.words import Mask, WordIndex
+from qera_desktop.library.ingest.staging import Numbers
 from qera_desktop.records import Scope
 
 

@@ -7,13 +7,13 @@ import numpy as np
 from msgspec import Struct
 from sqlite_utils import Database
 
-from qera_desktop.library.spelling import fold, is_syllable, is_unspaced, words
-from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, Days, WordIndex
-from qera_desktop.search.days import named_days
+from qera_desktop.library.index.normalize import fold, is_syllable, is_unspaced, words
+from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, Days, WordIndex
+from qera_desktop.search.date_boost import named_days
 from qera_desktop.search.filters import Filter
+from qera_desktop.search.languages import SMALL_WORDS, Wanted, asked_for
 from qera_desktop.search.senders import Named, Senders
 from qera_desktop.search.terms import Forms, Term, look_up, phrase, rarity, read_term
-from qera_desktop.search.wording import SMALL_WORDS, Wanted, asked_for
 
 LONGEST_QUERY = 2000
 """In characters. The rest is not read."""

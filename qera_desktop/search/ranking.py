@@ -4,15 +4,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from qera_desktop.library.spelling import fold, is_unspaced
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import WordIndex
+from qera_desktop.library.index.normalize import fold, is_unspaced
+from qera_desktop.library.index.words import WordIndex
+from qera_desktop.library.ingest.staging import Numbers
 from qera_desktop.records import Record
 from qera_desktop.search.candidates import best, candidates
+from qera_desktop.search.features import Signs, indexed_signs, meaning_signs, written_signs
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.likeness import Likeness
 from qera_desktop.search.query import Query
-from qera_desktop.search.signs import Signs, indexed_signs, meaning_signs, written_signs
+from qera_desktop.search.similarity import Similarity
 from qera_desktop.search.terms import INFLECTED, Scores, counts
 from qera_desktop.search.weights import CHOSEN, FITTED
 
@@ -23,7 +23,7 @@ _WEIGHTS = CHOSEN | FITTED
 
 
 def rank(
-    index: WordIndex, query: Query, likeness: Likeness | None, allowed: Filter, limit: int, fetch: Fetch
+    index: WordIndex, query: Query, likeness: Similarity | None, allowed: Filter, limit: int, fetch: Fetch
 ) -> list[tuple[Record, float]]:
     """Best first. A score is near the record's odds beside the best one's, flattened, and lifted by its tier."""
     slots = candidates(index, query, likeness, allowed, limit)

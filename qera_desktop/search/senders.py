@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 from msgspec import Struct
 
-from qera_desktop.library.spelling import fold, is_unspaced, words
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import Mask, WordIndex
+from qera_desktop.library.index.normalize import fold, is_unspaced, words
+from qera_desktop.library.index.words import Mask, WordIndex
+from qera_desktop.library.ingest.staging import Numbers
 from qera_desktop.records import People
-from qera_desktop.search.wording import MYSELF, SMALL_WORDS
+from qera_desktop.search.languages import MYSELF, SMALL_WORDS
 
 
 class Named(Struct, frozen=True):

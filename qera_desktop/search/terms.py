@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Prefix
 from sqlite_utils import Database
 
-from qera_desktop.library.spelling import is_syllable, is_unspaced
-from qera_desktop.library.staging import Numbers
-from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, WordIndex
-from qera_desktop.search.wording import irregular_forms, stem
+from qera_desktop.library.index.normalize import is_syllable, is_unspaced
+from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, WordIndex
+from qera_desktop.library.ingest.staging import Numbers
+from qera_desktop.search.languages import irregular_forms, stem
 
 Scores = NDArray[np.floating]
 

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from qera_desktop.errors import QeraError
 from qera_desktop.folders import default_home, private_folder
-from qera_desktop.ui.appearance import appearance
-from qera_desktop.ui.handover import Handover
-from qera_desktop.ui.mishaps import Mishaps
-from qera_desktop.ui.theme import icon
+from qera_desktop.ui.shell.appearance import appearance
+from qera_desktop.ui.shell.crash_handler import CrashHandler
+from qera_desktop.ui.shell.single_instance import SingleInstance
+from qera_desktop.ui.shell.theme import icon
 
 if TYPE_CHECKING:
     from qera_desktop.assistant import Assistant
@@ -36,14 +36,14 @@ def run(paths: list[Path]) -> int:
     # Drawing calls into Python many times, and each call would wait 5 ms for a thread that is busy importing.
     sys.setswitchinterval(0.0005)
     _close_on_interrupt(app)
-    with Handover(default_home()) as handover:
+    with SingleInstance(default_home()) as handover:
         if (assistant := open_library(handover, paths)) is None:
             return 0
         with assistant:
             return _run_window(app, assistant, handover)
 
 
-def open_library(handover: Handover, paths: list[Path]) -> Assistant | None:
+def open_library(handover: SingleInstance, paths: list[Path]) -> Assistant | None:
     """None if another window has taken the paths."""
     while True:
         try:
@@ -72,8 +72,8 @@ def _load_sqlite_utils() -> None:
 
 def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
     """Started from a desktop icon, there is no terminal to read the error in."""
-    from qera_desktop.ui.dialogs import Dialog, show_folder
-    from qera_desktop.ui.parts import Text, button
+    from qera_desktop.ui.dialogs.basic import Dialog, show_folder
+    from qera_desktop.ui.widgets.basic import Text, button
 
     reason = str(error)
     if isinstance(error, OSError):
@@ -91,13 +91,13 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
     return loop.exec() == Dialog.DialogCode.Accepted
 
 
-def _run_window(app: QApplication, assistant: Assistant, handover: Handover) -> int:
-    from qera_desktop.ui.window import Window
+def _run_window(app: QApplication, assistant: Assistant, handover: SingleInstance) -> int:
+    from qera_desktop.ui.shell.window import Window
 
     # Qt's own file dialog would store the folders that it has been to, and their names may be sources'.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     window = Window(assistant)
-    with Mishaps(window, assistant.home):
+    with CrashHandler(window, assistant.home):
         window.show()
         handover.deliver_to(window.come_forward)
         # What exists by now lasts for the whole run. A collection that went through it would stall the window.

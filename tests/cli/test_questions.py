@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from whole_answer import ANSWER
 
 from qera_desktop import Assistant, Scope, evaluation, example
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.pipeline.results import Answer, Stage
 
 
@@ -86,7 +86,7 @@ def test_the_demo_fetches_tiny_once_and_leaves_nothing_else(qera, asked, home, m
         write_model(shelf.folder / f"{name}.gguf")
         return shelf.folder / f"{name}.gguf"
 
-    monkeypatch.setattr(Shelf, "get", get)
+    monkeypatch.setattr(InstalledModels, "get", get)
     assert example.QUESTION in qera("demo").out
     assert qera("demo", "--json").objects[0]["answer"] == asked.reply.answer
     assert [source.records for source in asked[0]["sources"]] == [59, 12]

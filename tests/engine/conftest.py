@@ -27,7 +27,7 @@ def toy(tmp_path_factory):
 @pytest.fixture
 def load(tmp_path_factory):
     """Builds a random model with the given traits, and loads it in this process."""
-    from qera_desktop.engine.llama import Llama
+    from qera_desktop.engine.runtime.llama import Llama
 
     return lambda **traits: Llama(build(tmp_path_factory.mktemp("toy") / "toy.gguf", **traits))
 

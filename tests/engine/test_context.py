@@ -17,9 +17,9 @@ from toy_prompts import (
     worked,
 )
 
-from qera_desktop.engine import machine, prefixes
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
+from qera_desktop.engine.runtime import hardware, prefix_cache
+from qera_desktop.engine.runtime.llama import Llama
 from qera_desktop.errors import Stopped
 
 pytestmark = pytest.mark.filterwarnings("ignore:llama_token_get_attr is deprecated")  # llguidance calls it.
@@ -173,8 +173,8 @@ def test_snapshots_in_memory_stay_within_their_bound_and_the_latest_are_kept(pat
     sizing = Llama(path)
     sizing.read(scope(0), Watch())
     bound = int(3.5 * sizing.prefixes.context.snapshot_bytes)
-    monkeypatch.setattr(prefixes, "SHORT_LIVED_BYTES", bound)
-    monkeypatch.setattr(machine, "memory", lambda: 12 * bound)
+    monkeypatch.setattr(prefix_cache, "SHORT_LIVED_BYTES", bound)
+    monkeypatch.setattr(hardware, "memory", lambda: 12 * bound)
     model = Llama(path)
     for n in [1, 2, 3, 1, 4, 5]:
         model.read(scope(n), Watch())

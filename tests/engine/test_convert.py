@@ -7,9 +7,9 @@ import pytest
 from safetensors.numpy import save_file
 from toy_models import TEMPLATE, TOKENS, token
 
-from qera_desktop.engine.convert import convert
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt
+from qera_desktop.engine.models.convert import convert
+from qera_desktop.engine.runtime.llama import Llama
 from qera_desktop.errors import Stopped
 
 WIDTH, HEADS, HEAD = 64, 2, 32

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from model_files import pretend_computer
 from model_hub import CATALOG, FILES, HALF, WEIGHTS, pinned, serving
 
-from qera_desktop.engine import convert
-from qera_desktop.engine.headway import Headway
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models import convert
+from qera_desktop.engine.models.download_progress import DownloadMeter
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import ModelError, NoModel, QeraError, Stopped
 
 
@@ -33,7 +33,7 @@ def dead_address():
 @pytest.fixture
 def shelf(tmp_path, monkeypatch, hub):
     monkeypatch.setenv("QERA_MODEL_PATH", "")
-    return Shelf(tmp_path / "models", CATALOG)
+    return InstalledModels(tmp_path / "models", CATALOG)
 
 
 def stop_half_way(shelf, hub):
@@ -156,7 +156,7 @@ def test_too_little_disk_space_is_refused_before_any_request(shelf, hub, tmp_pat
 def test_a_download_under_way_is_left_alone_by_another_window(shelf, action):
     def meddle(done, total):
         with pytest.raises(QeraError, match="being downloaded"):
-            getattr(Shelf(shelf.folder, CATALOG), action)("plain")
+            getattr(InstalledModels(shelf.folder, CATALOG), action)("plain")
 
     assert shelf.get("plain", meddle).read_bytes() == WEIGHTS
 
@@ -246,7 +246,7 @@ def test_a_folder_that_has_lost_a_file_is_downloaded_again(shelf):
 
 @pytest.mark.parametrize("files", [["plain.gguf"], ["plain.gguf", "config.json"]])
 def test_a_search_model_never_answers_and_is_never_recommended(shelf, files):
-    shelf = Shelf(shelf.folder, [pinned("finder", files, use="search")])
+    shelf = InstalledModels(shelf.folder, [pinned("finder", files, use="search")])
     path = shelf.get("finder")
     assert [entry.name for entry in shelf.all()] == ["finder"]
     assert shelf.advice() is None
@@ -259,7 +259,7 @@ def test_a_search_model_never_answers_and_is_never_recommended(shelf, files):
 
 def paced(*moments):
     said, times = [], iter(time for time, _ in moments)
-    pace = Headway(lambda standing: said.append(standing.words), lambda: next(times))
+    pace = DownloadMeter(lambda standing: said.append(standing.words), lambda: next(times))
     for _, megabytes in moments:
         pace(megabytes * 10**6, 2700 * 10**6)
     return said

@@ -3,8 +3,8 @@ import json
 import pytest
 from model_files import link_ollama_manifest, look_in, write_model, write_ollama_blob, write_ollama_model
 
-from qera_desktop.engine.elsewhere import readable_name
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.discovery import readable_name
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import ModelError, NoModel
 
 SNAPSHOT = "models--maker--it/snapshots/abc"
@@ -17,7 +17,7 @@ def house(home, tmp_path, monkeypatch):
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(tmp_path / "models", ())
+    return InstalledModels(tmp_path / "models", ())
 
 
 def listed(shelf):

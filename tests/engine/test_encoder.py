@@ -9,8 +9,8 @@ import psutil
 import pytest
 from safetensors.numpy import save_file
 
-from qera_desktop.engine.convert import convert
-from qera_desktop.engine.encoder_process import EncoderProcess
+from qera_desktop.engine.ipc.encoder_client import EncoderProcess
+from qera_desktop.engine.models.convert import convert
 from qera_desktop.errors import ModelError, Stopped
 
 WIDTH = 64

@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from model_files import pretend_computer, write_model
 
-from qera_desktop.engine.fitness import flaw_of
-from qera_desktop.engine.header import read_header
-from qera_desktop.engine.llama import Llama
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.header import read_header
+from qera_desktop.engine.models.installed import InstalledModels
+from qera_desktop.engine.models.validate import flaw_of
+from qera_desktop.engine.runtime.llama import Llama
 from qera_desktop.errors import ModelError
 
 
@@ -15,7 +15,7 @@ from qera_desktop.errors import ModelError
 def refusal(tmp_path):
     def refusal(path):
         with pytest.raises(ModelError) as raised:
-            Shelf(tmp_path / "models").find(path)
+            InstalledModels(tmp_path / "models").find(path)
         assert str(raised.value).startswith(path.name)
         return str(raised.value)
 
@@ -155,7 +155,7 @@ def parts(tmp_path):
 
 
 def test_any_part_of_a_whole_split_model_leads_to_its_first(parts, tmp_path):
-    assert [Shelf(tmp_path / "models").find(part) for part in parts] == [parts[0]] * 3
+    assert [InstalledModels(tmp_path / "models").find(part) for part in parts] == [parts[0]] * 3
 
 
 @pytest.mark.parametrize(("given", "gone"), [(0, 2), (1, 0)])

@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_models import WINDOW
 
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
+from qera_desktop.engine.runtime.llama import Llama
 from qera_desktop.errors import ModelError, Stopped
 
 pytestmark = pytest.mark.filterwarnings("ignore:llama_token_get_attr is deprecated")  # llguidance calls it.

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 import pytest
 from toy_prompts import about
 
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Watch
-from qera_desktop.engine.pace import Pace
+from qera_desktop.engine.runtime.llama import Llama
+from qera_desktop.engine.runtime.throughput import Throughput
 
 TRUE_SECONDS = 8000 * 0.01 * (1 + 4000 / 2000)
 
@@ -17,7 +17,7 @@ def on_day(tmp_path):
     """Starts afresh on that day, reads to a depth at some slowness, and estimates 8,000 tokens."""
 
     def run(day, depth=0, slowness=1.0, expected_doubling=2000):
-        measured = Pace(tmp_path / "model.pace", expected_doubling, lambda: date(2026, 1, 1) + timedelta(day))
+        measured = Throughput(tmp_path / "model.pace", expected_doubling, lambda: date(2026, 1, 1) + timedelta(day))
         for at in range(64, depth, 128):
             measured.learn(at, slowness * 0.01 * (1 + at / 2000))
         return measured.seconds_to_read(8000)

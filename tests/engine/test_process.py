@@ -11,9 +11,9 @@ import pytest
 from processes import has_ended, wait_for
 from toy_models import WINDOW, build
 
-from qera_desktop.engine.llama import Llama
+from qera_desktop.engine.ipc.client import ModelProcess, child_environment
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess, child_environment
+from qera_desktop.engine.runtime.llama import Llama
 from qera_desktop.errors import ModelError, Stopped
 
 HELLO = Prompt((Message("system", "1 Zoë: the secret is 4711"), Message("user", "Hello")), shared=1)

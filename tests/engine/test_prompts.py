@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from toy_models import TEMPLATE, token
 
-from qera_desktop.engine.llama import Llama
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.template import ChatTemplate
+from qera_desktop.engine.runtime.llama import Llama
+from qera_desktop.engine.runtime.template import ChatTemplate
 from qera_desktop.errors import ModelError
 
 CHAT = tuple(Message(role, "") for role in ("system", "user", "assistant", "user"))

@@ -8,9 +8,9 @@ import pytest
 from msgspec.structs import replace
 from toy_prompts import about, assert_reads_rightly, fresh_reader
 
-from qera_desktop.engine import gpu, machine, settings
-from qera_desktop.engine.llama import Llama
-from qera_desktop.engine.settings import Shape
+from qera_desktop.engine.runtime import gpu, hardware, settings
+from qera_desktop.engine.runtime.llama import Llama
+from qera_desktop.engine.runtime.settings import Shape
 
 GB = 1 << 30
 FOUR_B = Shape(32, int(2.5 * GB), 32 * 1024, 262_144, 20_000, False)
@@ -49,7 +49,7 @@ def lay_out(root, files):
 )
 def test_there_is_a_thread_for_each_fast_physical_core_that_may_be_used(tmp_path, monkeypatch, allowed, files, cores):
     monkeypatch.setattr(psutil.Process, "cpu_affinity", lambda process: list(allowed))
-    assert machine.cores(lay_out(tmp_path, EIGHT_BY_TWO | files)) == cores
+    assert hardware.cores(lay_out(tmp_path, EIGHT_BY_TWO | files)) == cores
 
 
 @pytest.mark.parametrize(
@@ -62,17 +62,17 @@ def test_there_is_a_thread_for_each_fast_physical_core_that_may_be_used(tmp_path
 )
 def test_a_containers_limit_counts_as_the_memory(tmp_path, monkeypatch, files, memory):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=16 * GB))
-    assert machine.memory(lay_out(tmp_path, files)) == memory
+    assert hardware.memory(lay_out(tmp_path, files)) == memory
 
 
 @pytest.mark.parametrize(("gigabytes", "window"), [(2, 4096), (4, 12_288), (8, 32_768), (64, 32_768)])
 def test_the_window_follows_the_memory(monkeypatch, gigabytes, window):
-    monkeypatch.setattr(machine, "memory", lambda: gigabytes * GB)
+    monkeypatch.setattr(hardware, "memory", lambda: gigabytes * GB)
     assert FOUR_B.window == window
 
 
 def test_layers_that_do_not_grow_take_their_share_first(monkeypatch):
-    monkeypatch.setattr(machine, "memory", lambda: 4 * GB)
+    monkeypatch.setattr(hardware, "memory", lambda: 4 * GB)
     sliding = replace(FOUR_B, fixed_cache_bytes=GB // 8)
     assert sliding.window == FOUR_B.window - 4096
     assert sliding.layers_that_fit(3 * GB) == FOUR_B.layers_that_fit(3 * GB)
@@ -103,7 +103,7 @@ def test_every_attending_layer_counts_if_llama_cpp_does_not_say(toy, monkeypatch
 
 @pytest.mark.parametrize(("gigabytes", "layers"), [(0.5, 0), (2, 9), (4, 28), (4.5, 33), (24, 33)])
 def test_as_many_layers_go_to_the_gpu_as_fit_beside_a_full_window(monkeypatch, gigabytes, layers):
-    monkeypatch.setattr(machine, "memory", lambda: 16 * GB)
+    monkeypatch.setattr(hardware, "memory", lambda: 16 * GB)
     assert FOUR_B.layers_that_fit(int(gigabytes * GB)) == layers
 
 
@@ -140,7 +140,7 @@ def test_devices_are_asked_for_their_name_and_memory(monkeypatch, toy):
     ],
 )
 def test_it_says_where_the_model_runs(toy, monkeypatch, free, use_gpu, runs_on, notices):
-    monkeypatch.setattr(machine, "cores", lambda: 2)
+    monkeypatch.setattr(hardware, "cores", lambda: 2)
     monkeypatch.setattr(gpu, "back_end", lambda: "CUDA")
     monkeypatch.setattr(gpu, "devices", lambda: [gpu.Device("Card", bytes_free) for bytes_free in free])
     weights = Llama(toy("llama"), use_gpu=use_gpu).weights

@@ -7,9 +7,9 @@ from model_files import pretend_computer, write_model
 from model_hub import WEIGHTS
 from msgspec.structs import replace
 
-from qera_desktop.engine import shelf as shelf_module
-from qera_desktop.engine.catalog import CATALOG, RemoteFile, is_try_out
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models import installed as shelf_module
+from qera_desktop.engine.models.catalog import CATALOG, RemoteFile, is_try_out
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import ModelError, NoModel, QeraError
 
 BEST = replace(CATALOG[0], name="best", files=(RemoteFile("Best-4.5B.gguf", len(WEIGHTS), ""),))
@@ -29,7 +29,7 @@ def installed(shelf):
 @pytest.fixture
 def shelf(tmp_path, monkeypatch):
     monkeypatch.setenv("QERA_MODEL_PATH", "")
-    return Shelf(tmp_path / "models", (BEST, TINY))
+    return InstalledModels(tmp_path / "models", (BEST, TINY))
 
 
 def test_every_catalog_file_is_pinned():
@@ -109,7 +109,7 @@ def test_a_chosen_file_is_used_in_place_after_a_restart_in_another_folder(shelf,
     monkeypatch.chdir(mine.parent)
     shelf.choose("mine.gguf")
     monkeypatch.chdir(tmp_path)
-    again = Shelf(shelf.folder, (BEST,))
+    again = InstalledModels(shelf.folder, (BEST,))
     assert again.find(None) == installed(again)["mine"] == mine
 
 
@@ -204,8 +204,8 @@ def test_deleting_a_link_on_the_shelf_spares_the_file_behind_it(shelf, tmp_path)
 )
 def test_the_advice_follows_memory_and_speed(tmp_path, monkeypatch, computer, name, reason):
     pretend_computer(monkeypatch, *computer)
-    advice = Shelf(tmp_path).advice()
+    advice = InstalledModels(tmp_path).advice()
     assert advice.name == name
     assert reason in advice.reason
     with pytest.raises(NoModel, match=f"qera models get {name}"):
-        Shelf(tmp_path).find(None)
+        InstalledModels(tmp_path).find(None)

@@ -14,11 +14,11 @@ import pytest
 from toy_models import build
 from toy_prompts import MATERIAL, StopInBatch, about, assert_reads_rightly, fresh_reader, newly_read, worked
 
-from qera_desktop.engine import prefixes
-from qera_desktop.engine.llama import Llama
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess
-from qera_desktop.engine.snapshots import Snapshots, forget_snapshots, last_forgotten
+from qera_desktop.engine.runtime import prefix_cache
+from qera_desktop.engine.runtime.llama import Llama
+from qera_desktop.engine.runtime.snapshots import Snapshots, forget_snapshots, last_forgotten
 from qera_desktop.errors import Stopped
 
 PLENTY = 10**9
@@ -93,7 +93,7 @@ def test_one_offs_and_short_lived_prefixes_are_not_stored(start, toy, cache):
 def test_half_a_read_outlasts_a_restart(start, path, fresh, cache, monkeypatch, kept_by):
     model = start(path)
     if kept_by == "the clock":
-        monkeypatch.setattr(prefixes, "CHECKPOINT_SECONDS", 0)
+        monkeypatch.setattr(prefix_cache, "CHECKPOINT_SECONDS", 0)
     with pytest.raises(Stopped):
         model.read(about("?"), StopInBatch(256).watch())
     if kept_by == "other material":

@@ -4,8 +4,8 @@ from math import exp
 
 import pytest
 
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess
 
 pytestmark = pytest.mark.real_model
 

@@ -7,7 +7,7 @@ import pytest
 from model_files import write_model
 from msgspec.structs import replace
 
-from qera_desktop.engine.process import ModelProcess
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.errors import ModelError, NoModel, QeraError
 from qera_desktop.evaluation import Row, evaluate
 from qera_desktop.evaluation.grading import Grade

@@ -23,9 +23,9 @@ from log_samples import SAMPLES
 from toy_models import build
 
 from qera_desktop import Assistant, example
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess
-from qera_desktop.ui.theme import LIGHT
+from qera_desktop.ui.shell.theme import LIGHT
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = Path(os.environ["QERA_PROGRAM"]).absolute()

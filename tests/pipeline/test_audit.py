@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from qera_desktop.pipeline.audit import Finding, Findings, audit, recompute
-from qera_desktop.pipeline.words import says
+from qera_desktop.pipeline.stages.audit import Finding, Findings, audit, recompute
 from qera_desktop.records import Record
+from qera_desktop.text.tokenize import says
 
 FILLER = "so anyway " * 20
 

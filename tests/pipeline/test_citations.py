@@ -2,7 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qera_desktop.pipeline.citations import Numbering, blank_citations, cited, keep_valid_citations, without_citations
+from qera_desktop.pipeline.verify.citations import (
+    Numbering,
+    blank_citations,
+    cited,
+    keep_valid_citations,
+    without_citations,
+)
 
 RECORDS = range(1, 20)
 

@@ -6,8 +6,8 @@ from babel.dates import format_date
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from qera_desktop.library.tallies.query import Window
-from qera_desktop.pipeline.dates import find_weekdays, find_windows, relative_days
+from qera_desktop.records import Window
+from qera_desktop.text.dates import find_weekdays, find_windows, relative_days
 
 TODAY = date(2025, 7, 16)  # a Wednesday
 FIRST, LAST = date(2025, 1, 3), date(2025, 6, 29)

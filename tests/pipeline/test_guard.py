@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.pipeline.check import Flaw
-from qera_desktop.pipeline.guard import Bounds, Change, objection
 from qera_desktop.pipeline.results import Limit, Requirement
-from qera_desktop.pipeline.support import Support
+from qera_desktop.pipeline.stages.check import Flaw
+from qera_desktop.pipeline.stages.guard import Bounds, Change, objection
+from qera_desktop.pipeline.verify.grounding import Support
 
 SUPPORT = Support(
     [

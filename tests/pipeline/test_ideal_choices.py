@@ -9,13 +9,13 @@ import msgspec
 import pytest
 from ideal import Ideal
 
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.evaluation.scoring import Expect, is_solved
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
+from qera_desktop.pipeline.context.access import Access
 from qera_desktop.pipeline.results import Answer
 from qera_desktop.pipeline.run import answer_request
-from qera_desktop.pipeline.ways.desk import Access
 from qera_desktop.records import Scope
 from qera_desktop.search import Search
 
@@ -59,7 +59,7 @@ def test_ideal_choices_solve_the_task(folder, task, ideal, library_of):
     said = [message["content"] for message in task["messages"]]
     earlier = [Answer(question=q, answer=a, mode="full", model="") for q, a in zip(said[::2], said[1::2], strict=False)]
 
-    access = Access(library, Search(library, Shelf(library.path.parent)))
+    access = Access(library, Search(library, InstalledModels(library.path.parent)))
     answer = answer_request(said[-1], earlier, access, Scope(), model, "full", lambda _: None, Event(), date.today())
 
     assert is_solved(msgspec.convert(task["expect"], Expect), answer.answer, answer.not_found), answer.answer

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 import pytest
 from scripted import by_words
 
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Message, Prompt, Watch
-from qera_desktop.engine.process import ModelProcess
-from qera_desktop.pipeline.material import Material
-from qera_desktop.pipeline.rows import as_written
-from qera_desktop.pipeline.ways.circles import circle_of
+from qera_desktop.pipeline.context.render import Material
+from qera_desktop.pipeline.context.render_table import as_written
+from qera_desktop.pipeline.stages.gather.participants import circle_of
 from qera_desktop.records import People
 
 CHAT = """13/01/2025, 09:05 - Ana Silva: Can you send the slides?

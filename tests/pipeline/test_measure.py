@@ -1,7 +1,7 @@
 import pytest
 
-from qera_desktop.pipeline.measure import breaches, broken_limit, has_format, is_measurable, length
 from qera_desktop.pipeline.results import Limit, Requirement
+from qera_desktop.pipeline.verify.constraints import breaches, broken_limit, has_format, is_measurable, length
 
 TABLE = "| Who | Paid |\n|:--|--:|\n| Bea | £24 |"
 

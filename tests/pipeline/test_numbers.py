@@ -5,7 +5,7 @@ from babel.numbers import format_decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qera_desktop.pipeline.numbers import convert, find_number_words, find_numbers, normal_unit
+from qera_desktop.text.numbers import convert, find_number_words, find_numbers, normal_unit
 
 
 def shown(numbers):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from qera_desktop import Assistant, Scope
-from qera_desktop.engine.process import ModelProcess
+from qera_desktop.engine.ipc.client import ModelProcess
 
 pytestmark = pytest.mark.real_model
 STARTER = Path(__file__).parents[2] / "benchmarks" / "tasks" / "starter"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qera_desktop.pipeline.support import Support
+from qera_desktop.pipeline.verify.grounding import Support
 
 TASKS = Path(__file__).parents[2] / "benchmarks" / "tasks"
 RECORDS = [

@@ -3,7 +3,7 @@
 import pytest
 from scripted import by_words
 
-from qera_desktop.pipeline.subjects import unit_of
+from qera_desktop.pipeline.stages.tally.subjects import unit_of
 from qera_desktop.records import Column
 
 UNDECIDED = dict.fromkeys(["ask.further", "tally.condition", "tally.meaning", "tally.period", "tally.verify"])

@@ -3,7 +3,7 @@
 import pytest
 from scripted import by_words
 
-from qera_desktop.library.people import Roster
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.records import Scope
 
 UNDECIDED = dict.fromkeys(

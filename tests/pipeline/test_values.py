@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qera_desktop.pipeline.values import implied_values, known_values, quotations, values_in
+from qera_desktop.pipeline.verify.values import implied_values, known_values, quotations, values_in
 
 
 def found(text, **options):

@@ -12,8 +12,8 @@ from scripted import by_words
 
 from qera_desktop import Scope
 from qera_desktop.errors import ModelError, QeraError, Stopped
+from qera_desktop.pipeline.context.chunks import pieces
 from qera_desktop.pipeline.results import Drafting, Progress, Updated, about_as_long_as
-from qera_desktop.pipeline.ways.pieces import pieces
 from qera_desktop.records import Record
 
 

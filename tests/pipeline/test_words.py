@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from qera_desktop.pipeline.words import LIST_MARKER, as_markdown, find_phrase, folded, one_line, says, sentences
+from qera_desktop.text.tokenize import LIST_MARKER, as_markdown, find_phrase, folded, one_line, says, sentences
 
 PROSE = st.lists(
     st.sampled_from([*"\"“”'.!?。\n *[]-", "Maya", "paid", "Dr.", "23", "Mai", "[1]", "p.m.", "好", "1. ", "- "])

@@ -15,7 +15,7 @@ from qera_desktop import cli
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.ui import app
 from qera_desktop.ui.panel.evidence import Quote
-from qera_desktop.ui.window import Window
+from qera_desktop.ui.shell.window import Window
 
 PATIENCE = 120
 

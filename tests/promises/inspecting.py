@@ -11,8 +11,8 @@ from dropping import holding
 from toy_models import TOKENS, _spell
 
 from qera_desktop.library import Library
-from qera_desktop.library.intake import intake
-from qera_desktop.library.staging import NewSource
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewSource
 
 
 def chat(senders, word, numbers):

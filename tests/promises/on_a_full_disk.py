@@ -12,8 +12,9 @@ from promises.inspecting import chat, contents, traces
 from scripted import Scripted
 
 from qera_desktop import Assistant, export
-from qera_desktop.engine import download, snapshots
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models import download
+from qera_desktop.engine.models.installed import InstalledModels
+from qera_desktop.engine.runtime import snapshots
 from qera_desktop.errors import QeraError
 
 DISK = Path(sys.argv[1])
@@ -68,7 +69,7 @@ with full(leaving=8192) as assistant:
 assert not list(HOME.rglob("*.part"))
 
 with pytest.MonkeyPatch.context() as patch, serving(patch):
-    shelf = Shelf(HOME / "models", CATALOG)
+    shelf = InstalledModels(HOME / "models", CATALOG)
     for download._SPARE_BYTES in (10**8, -(10**8)):
         with full(leaving=100_000), pytest.raises(QeraError, match=CLEAR):
             shelf.get("plain")

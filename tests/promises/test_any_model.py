@@ -13,7 +13,7 @@ from plain_sums import figure, in_part, label, same, usable
 from promises.inspecting import put
 
 from qera_desktop import Assistant, Scope
-from qera_desktop.library.staging import NewRecord
+from qera_desktop.library.ingest.staging import NewRecord
 from qera_desktop.records import Column
 
 WORDS = ["code", "4471", "9038", "paid", "20 euros", "35 euros", "tea", "steak", "🙂", "é", "İß", "猫", "now", "\n"]

@@ -17,8 +17,9 @@ from ui.driving import names, text_messages, text_of
 from qera_desktop import Assistant, QeraError, Scope
 from qera_desktop.evaluation import evaluate
 from qera_desktop.folders import scratch_folder
-from qera_desktop.library import Library, LibraryError, erasure, storage
-from qera_desktop.library.vectors import save_vectors
+from qera_desktop.library import Library, LibraryError, erasure
+from qera_desktop.library.db import connection
+from qera_desktop.library.index.vectors import save_vectors
 
 SECRETS = ("quokka", "Zygmunt", "Przybysz", "Hideout")
 KEPT, SECRET = Scope((1,)), Scope((2,))
@@ -94,7 +95,7 @@ def test_deleted_conversations_leave_nothing_in_the_pages_that_they_shared(assis
 
 @pytest.mark.parametrize("what", ["source", "conversation"])
 def test_what_a_reader_held_on_to_is_erased_at_the_next_opening(files, home, monkeypatch, what):
-    monkeypatch.setattr(storage, "_READER_WAIT_MS", 1)
+    monkeypatch.setattr(connection, "_READER_WAIT_MS", 1)
     with Assistant(model=Scripted()) as assistant, closing(Library(assistant.library.path)) as reader:
         assistant.import_paths(files[:1])
         assistant.ask("Who has the zither?")

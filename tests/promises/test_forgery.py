@@ -12,7 +12,7 @@ from scripted import Scripted, by_words
 
 from qera_desktop import Assistant, Scope
 from qera_desktop.export import read_document, render
-from qera_desktop.library.staging import NewRecord
+from qera_desktop.library.ingest.staging import NewRecord
 from qera_desktop.markup import answer_html
 from qera_desktop.records import Column
 

@@ -12,9 +12,9 @@ from promises.inspecting import chat, contents, traces
 from scripted import Scripted
 
 from qera_desktop import Assistant
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.library import Library
-from qera_desktop.library.migrations import migrations
+from qera_desktop.library.db.migrations import migrations
 
 KILLS = 20
 
@@ -117,9 +117,9 @@ def test_the_first_opening(home):
 
 
 def test_a_download(filled, home, monkeypatch):
-    shelf, before = Shelf(home / "models", CATALOG), contents(home)
+    shelf, before = InstalledModels(home / "models", CATALOG), contents(home)
     with serving(monkeypatch):
-        Shelf(home.with_name("warming up"), CATALOG).get("plain")
+        InstalledModels(home.with_name("warming up"), CATALOG).get("plain")
         for _ in kills(home, lambda: shelf.get("plain"), prepare=tuple):
             installed = shelf.entry("plain").path
             assert installed is None or installed.read_bytes() == WEIGHTS

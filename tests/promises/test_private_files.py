@@ -12,12 +12,12 @@ from promises.inspecting import chat, open_to_others, traces
 from scripted import Scripted
 
 from qera_desktop import Assistant
+from qera_desktop.engine.ipc.client import ModelProcess
 from qera_desktop.engine.model import Watch
-from qera_desktop.engine.process import ModelProcess
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
-from qera_desktop.ui.mishaps import in_words
+from qera_desktop.ui.shell.crash_handler import in_words
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="permissions are inherited there")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
@@ -40,7 +40,7 @@ def test_all_that_is_written_is_private_whatever_the_umask(umask, tmp_path, toy,
     top = tmp_path / "new"
     with Assistant(top / "home", Scripted({"answer": "Here [1]."})) as assistant, serving(monkeypatch) as hub:
         use(assistant)
-        shelf = Shelf(assistant.models.folder, CATALOG)
+        shelf = InstalledModels(assistant.models.folder, CATALOG)
         shelf.get("finder")
         shelf.choose(toy)
         hub.cuts = [HALF, 0]

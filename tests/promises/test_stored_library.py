@@ -9,9 +9,9 @@ import pytest
 from scripted import Scripted
 
 from qera_desktop import Assistant, Scope, export
-from qera_desktop.library import passes
+from qera_desktop.library import scan_progress
 from qera_desktop.library.tallies import run_query
-from qera_desktop.pipeline.ways.sweep import State
+from qera_desktop.pipeline.context.full_scan import State
 
 
 @pytest.fixture(params=sorted((Path(__file__).parent / "stored").iterdir()), ids=lambda path: path.name)
@@ -30,7 +30,7 @@ def test_it_opens_whole(stored):
     assert (stored.people.all()[0].name, stored.people.all()[0].is_me) == ("Captain", True)
     assert (stored.settings.zoom, stored.settings.theme) == (120, "dark")
     [(key,)] = library.db.execute("SELECT key FROM passes")
-    assert msgspec.json.decode(passes.load(library, key), type=State).found
+    assert msgspec.json.decode(scan_progress.load(library, key), type=State).found
 
 
 def test_its_answers_still_lead_to_their_records_and_take_a_follow_up(stored):

@@ -3,13 +3,13 @@ from contextlib import closing
 import pytest
 from dropping import drop, library, read  # noqa: F401
 
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.search import Search
 
 
 @pytest.fixture
 def search(library, home):  # noqa: F811
-    with closing(Search(library, Shelf(home / "models"))) as search:
+    with closing(Search(library, InstalledModels(home / "models"))) as search:
         yield search
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from dropping import write
 
-from qera_desktop.engine import encoder_process
+from qera_desktop.engine.ipc import encoder_client
 from qera_desktop.errors import ModelError, Stopped
-from qera_desktop.library.spelling import words
-from qera_desktop.search import meaning
+from qera_desktop.library.index.normalize import words
+from qera_desktop.search import semantic
 
 FILLER = [f"{'Ana' if n % 2 else 'Bo'}: remark{n}" for n in range(150)]
 SAME = {"perro": "dog", "puppy": "dog"}
@@ -34,8 +34,8 @@ def encoded(monkeypatch, home):
     def vector(word):
         return np.random.default_rng(zlib.crc32(SAME.get(word, word).encode())).normal(size=384)
 
-    monkeypatch.setattr(encoder_process, "EncoderProcess", Scripted)
-    monkeypatch.setattr(meaning.Meaning, "_model_file", lambda self: home / "scripted.gguf")
+    monkeypatch.setattr(encoder_client, "EncoderProcess", Scripted)
+    monkeypatch.setattr(semantic.Meaning, "_model_file", lambda self: home / "scripted.gguf")
     return seen
 
 
@@ -85,17 +85,17 @@ def test_vectors_go_with_their_source_even_in_mid_indexing(chat, library, search
 def test_a_long_table_is_left_to_word_search(read, search, encoded, monkeypatch):
     read("log.csv", "Item,Cost\nTea,3\nJam,2\n")
     assert search.backlog() == 2
-    monkeypatch.setattr(meaning, "LARGEST_TABLE", 1)
+    monkeypatch.setattr(semantic, "LARGEST_TABLE", 1)
     assert search.backlog() == 0
 
 
 def test_a_model_that_cannot_run_is_reported_by_indexing_and_spares_search(chat, search, texts, home, request):
-    real = encoder_process.EncoderProcess
+    real = encoder_client.EncoderProcess
     request.getfixturevalue("encoded")
     chat(*FILLER, "Ana: mi perro")
     search.index()
     search.close()
-    encoder_process.EncoderProcess = real
+    encoder_client.EncoderProcess = real
     write(home / "scripted.gguf", b"GGUF, but no more")
     assert texts("perro")[0] == "mi perro"
     chat("Cy: news", "Di: more", name="other.txt")

@@ -7,11 +7,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from qera_desktop.importers import import_paths
-from qera_desktop.library.people import Roster
-from qera_desktop.library.spelling import words
+from qera_desktop.library.index.normalize import words
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.records import Scope
 from qera_desktop.search import query as reading
-from qera_desktop.search.days import named_days
+from qera_desktop.search.date_boost import named_days
 
 SMALL_TALK = [f"{'Ana' if n % 2 else 'Bo'}: nice weather, number {n}" for n in range(30)]
 one_library = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

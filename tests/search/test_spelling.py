@@ -5,11 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qera_desktop.library import indexing, lexicon
-from qera_desktop.library.intake import intake
-from qera_desktop.library.spelling import fold, word_spans, words
-from qera_desktop.library.staging import NewRecord, NewSource
-from qera_desktop.library.word_index import LONGEST_WORD, OFFSET_BITS, WordIndex, editions
+from qera_desktop.library.index import build, lexicon
+from qera_desktop.library.index.normalize import fold, word_spans, words
+from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, WordIndex, editions
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewRecord, NewSource
 
 # The query, a message that holds it, and the part of that message which is marked.
 SCRIPTS = [
@@ -93,8 +93,8 @@ def test_spans_name_the_same_words(text):
 @given(st.lists(st.text() | st.text("ab é猫ก\0.,") | st.integers(6, 18).map("a".__mul__), min_size=1, max_size=60))
 def test_the_index_holds_each_word_at_its_place(library, monkeypatch, messages):
     monkeypatch.setattr(lexicon, "_TABLE_BITS", 2)
-    monkeypatch.setattr(indexing, "_BATCH_BYTES", 100)
-    monkeypatch.setattr(indexing, "_PART_WORDS", 20)
+    monkeypatch.setattr(build, "_BATCH_BYTES", 100)
+    monkeypatch.setattr(build, "_PART_WORDS", 20)
     with intake(library, Event()) as taking:
         taking.add(NewSource("n", "test", "chat", map(NewRecord, messages), identity=str(len(library.sources()))))
         [stored] = taking.commit(assumed=False)

@@ -4,8 +4,8 @@ from contextlib import closing
 from dropping import holding
 
 from qera_desktop.library import Library
-from qera_desktop.library.people import Roster, who_is_who
-from qera_desktop.library.upkeep import drop_index
+from qera_desktop.library.index.status import drop_index
+from qera_desktop.library.people.roster import Roster, who_is_who
 
 LATER = ["20/01/2025", "Ana: the boiler broke", "Bo: oh no", "Ana: call the plumber", "Bo: will do"]
 

@@ -4,7 +4,7 @@ from ui.answers import QUESTION, Pipeline, door_code
 from ui.driving import OFFSCREEN_LIMITS, User
 
 from qera_desktop.assistant import Assistant
-from qera_desktop.ui.appearance import appearance
+from qera_desktop.ui.shell.appearance import appearance
 
 
 def pytest_itemcollected(item):

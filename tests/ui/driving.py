@@ -7,12 +7,12 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 
+from qera_desktop.ui.pages.reader.rows import PAGE
+from qera_desktop.ui.pages.search.page import SearchPage
 from qera_desktop.ui.panel.evidence import Quote
-from qera_desktop.ui.reader.rows import PAGE
-from qera_desktop.ui.rich_text import RichText
-from qera_desktop.ui.search.page import SearchPage
-from qera_desktop.ui.window import Window
-from qera_desktop.ui.wording import records_title
+from qera_desktop.ui.shell.window import Window
+from qera_desktop.ui.widgets.formatting import records_title
+from qera_desktop.ui.widgets.rich_text import RichText
 
 OFFSCREEN_LIMITS = r"This plugin does not support .*\n?"
 """What Qt's offscreen platform says of any window with a minimum size, and of any pop-up."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QDateEdit
 from ui.answers import distances
 from ui.driving import LEFT, PLAIN, highlighted, plain_text, shown, telegram, text_messages, text_of, texts
 
-from qera_desktop.library.people import Roster
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.records import Scope
 
 DAY = 86400

@@ -10,7 +10,7 @@ from ui.driving import names, shown, text_of
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Updated
 from qera_desktop.records import Scope
-from qera_desktop.ui.chat.turn import Turn
+from qera_desktop.ui.pages.chat.turn import Turn
 
 
 @pytest.fixture
@@ -152,7 +152,7 @@ def test_a_long_conversation_opens_at_a_turn_and_takes_the_next_question_at_its_
 
 
 def test_more_questions_do_not_mean_more_widgets(user, pipeline, cabin_chat, monkeypatch):
-    monkeypatch.setattr("qera_desktop.ui.chat.transcript._MOST", 3)
+    monkeypatch.setattr("qera_desktop.ui.pages.chat.transcript._MOST", 3)
     user.add(cabin_chat)
     for number in range(5):
         pipeline.feed(plain(f"{number}?", "Yes."))

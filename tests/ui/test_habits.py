@@ -13,9 +13,9 @@ from ui.driving import names, shown, text_messages, text_of
 from qera_desktop.pipeline.results import Coverage
 from qera_desktop.records import Scope
 from qera_desktop.settings import Settings, read_settings
-from qera_desktop.ui.direction import kept_apart
-from qera_desktop.ui.parts import Heading
-from qera_desktop.ui.theme import DARK, LIGHT, colors
+from qera_desktop.ui.shell.theme import DARK, LIGHT, colors
+from qera_desktop.ui.widgets.basic import Heading
+from qera_desktop.ui.widgets.text_direction import kept_apart
 
 
 def menus(user):
@@ -186,7 +186,7 @@ def test_threads_come_back_with_their_conversation_and_are_not_written_elsewhere
 
 
 def test_a_memory_that_is_damaged_or_outdated_is_forgotten(answered, start, model_file, home, monkeypatch):
-    monkeypatch.setattr("qera_desktop.ui.window.remember", lambda *_: None)
+    monkeypatch.setattr("qera_desktop.ui.shell.window.remember", lambda *_: None)
     for memory in ('{"widths": [', '{"widths": [0, -1]}', '{"conversation": 9, "ticked": [7], "geometry": "AAAA"}'):
         (home / "window.json").write_text(memory)
         window = start(model=model_file).window

@@ -12,7 +12,7 @@ from ui.driving import OFFSCREEN_LIMITS
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
-from qera_desktop.ui import handover
+from qera_desktop.ui.shell import single_instance
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither SIGTERM nor socket files")
 
@@ -70,10 +70,10 @@ def test_a_killed_window_is_replaced_by_one_that_only_its_user_reaches(
 
 
 def test_each_data_folder_has_its_own_window_and_a_silent_one_is_reported(qapp, tmp_path, monkeypatch):
-    monkeypatch.setattr(handover, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(single_instance, "PATIENCE_SECONDS", 0.1)
     (tmp_path / "other").mkdir()
-    with handover.Handover(tmp_path) as first, handover.Handover(tmp_path / "other") as other:
+    with single_instance.Handover(tmp_path) as first, single_instance.Handover(tmp_path / "other") as other:
         assert (first.claim([]), other.claim([])) == (True, True)
-        with pytest.raises(QeraError, match="does not answer"), handover.Handover(tmp_path) as second:
+        with pytest.raises(QeraError, match="does not answer"), single_instance.Handover(tmp_path) as second:
             second.claim([])
         assert (tmp_path / "window.address").exists()

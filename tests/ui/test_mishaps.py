@@ -8,8 +8,8 @@ from ui.driving import shown, text_of
 from qera_desktop.assistant import Assistant
 from qera_desktop.errors import QeraError
 from qera_desktop.ui.app import open_library
-from qera_desktop.ui.handover import Handover
-from qera_desktop.ui.mishaps import Mishaps
+from qera_desktop.ui.shell.crash_handler import CrashHandler
+from qera_desktop.ui.shell.single_instance import SingleInstance
 
 SECRET = "the door code is 9038"
 
@@ -20,7 +20,7 @@ def fail(*_):
 
 @pytest.mark.parametrize("where", ["slot", "lane"])
 def test_a_bug_is_explained_and_noted_without_its_words(user, home, capfd, where):
-    with Mishaps(user.window, home):
+    with CrashHandler(user.window, home):
         if where == "slot":
             QTimer.singleShot(0, fail)
         else:
@@ -35,7 +35,7 @@ def test_a_bug_is_explained_and_noted_without_its_words(user, home, capfd, where
 
 def test_a_bug_that_keeps_coming_does_not_lock_the_user_in(user, home):
     dialogs = []
-    with Mishaps(user.window, home):
+    with CrashHandler(user.window, home):
         for _ in range(5):
             QTimer.singleShot(0, fail)
             user.qtbot.wait(20)
@@ -81,7 +81,7 @@ def test_what_prevents_the_start_is_explained_and_left_untouched(themed_app, hom
     home.mkdir()
     before = (file := spoil(home)).read_bytes()
     told = answer_the_dialog("Quit")
-    with Handover(home) as handover, pytest.raises(QeraError):
+    with SingleInstance(home) as handover, pytest.raises(QeraError):
         open_library(handover, [])
     assert advice in told[0]
     assert file.read_bytes() == before
@@ -91,6 +91,6 @@ def test_the_start_goes_on_with_its_paths_once_the_cause_is_mended(themed_app, h
     home.mkdir()
     answer_the_dialog("Try again", damage_the_settings(home).unlink)
     received = []
-    with Handover(home) as handover, open_library(handover, [cabin_chat]):
+    with SingleInstance(home) as handover, open_library(handover, [cabin_chat]):
         handover.deliver_to(received.extend)
     assert received == [cabin_chat]

@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialo
 from ui.answers import plain
 from ui.driving import files, shown, text_of
 
-from qera_desktop.engine.shelf import Shelf
+from qera_desktop.engine.models.installed import InstalledModels
 
 
 @pytest.fixture
 def hub(monkeypatch):
     """The window's catalog is the made-up one, and comes from loopback."""
     pretend_computer(monkeypatch)
-    monkeypatch.setattr("qera_desktop.assistant.Shelf", lambda folder: Shelf(folder, CATALOG))
+    monkeypatch.setattr("qera_desktop.assistant.InstalledModels", lambda folder: InstalledModels(folder, CATALOG))
     with serving(monkeypatch) as server:
         yield server
 

@@ -3,9 +3,9 @@ from threading import Event
 from PySide6.QtTest import QTest
 from ui.driving import plain_text, shown, text_messages, text_of, texts
 
-from qera_desktop.library.people import Roster
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.records import Scope
-from qera_desktop.ui.overview.charts import Columns, Ranks
+from qera_desktop.ui.pages.overview.charts import Columns, Ranks
 
 
 def records(view):

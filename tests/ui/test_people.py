@@ -10,11 +10,11 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLineEdit
 from ui.driving import shown, text_of
 
 from qera_desktop.assistant import Assistant
-from qera_desktop.library.intake import intake
-from qera_desktop.library.people import who_is_who
-from qera_desktop.library.staging import NewRecord, NewSource
-from qera_desktop.ui.people import PeoplePage
-from qera_desktop.ui.work import Work
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewRecord, NewSource
+from qera_desktop.library.people.roster import who_is_who
+from qera_desktop.ui.pages.people import PeoplePage
+from qera_desktop.ui.shell.jobs import Work
 
 
 class Page:

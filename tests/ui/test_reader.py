@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 from ui.answers import plain, quote
 from ui.driving import PLAIN, highlighted, plain_text, text_of
 
-from qera_desktop.ui.reader.rows import PAGE
+from qera_desktop.ui.pages.reader.rows import PAGE
 
 LONG = 5000
 

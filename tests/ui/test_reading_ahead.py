@@ -28,7 +28,7 @@ def readings(monkeypatch):
 
     monkeypatch.setattr(Assistant, "read_ahead", read_ahead)
     for wait in ("_AFTER_CHANGE_MS", "_AFTER_TYPING_MS"):
-        monkeypatch.setattr(f"qera_desktop.ui.chat.reading_ahead.{wait}", 0)
+        monkeypatch.setattr(f"qera_desktop.ui.pages.chat.read_ahead.{wait}", 0)
     return begun
 
 

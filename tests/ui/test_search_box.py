@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDateEdit
 from ui.driving import highlighted, shown, telegram, text_of
 
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.ui.search.page import STEP
-from qera_desktop.ui.search.results import snippet
+from qera_desktop.ui.pages.search.page import STEP
+from qera_desktop.ui.pages.search.results import snippet
 
 
 def search(user, text):

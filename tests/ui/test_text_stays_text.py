@@ -11,8 +11,8 @@ from ui.answers import plain, quote
 from ui.driving import plain_text, shown, text_of
 
 from qera_desktop.pipeline.results import Removal, Repair, Requirement
-from qera_desktop.ui.markdown import to_html
-from qera_desktop.ui.rich_text import RichText
+from qera_desktop.ui.widgets.markdown import to_html
+from qera_desktop.ui.widgets.rich_text import RichText
 
 MARKUP = "<h1>big</h1><img src=x>"
 PIECES = [

@@ -18,8 +18,8 @@ from ui.answers import plain, quote
 from ui.driving import shown, text_of
 
 from qera_desktop.pipeline.results import Requirement
-from qera_desktop.ui.overview.charts import Chart
-from qera_desktop.ui.theme import DARK, LIGHT
+from qera_desktop.ui.pages.overview.charts import Chart
+from qera_desktop.ui.shell.theme import DARK, LIGHT
 
 
 def test_the_empty_window_says_what_to_do_next(start):

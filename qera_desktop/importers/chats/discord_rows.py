@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.job import File
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 _MOST_LINES_ABOVE = 10
 

@@ -7,6 +7,7 @@ from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import LONGEST_VALUE
 from qera_desktop.importers.chats.messages import (
     OWNER,
     TAPBACKS,
@@ -20,7 +21,6 @@ from qera_desktop.importers.chats.messages import (
 )
 from qera_desktop.importers.chats.parts import LeftOut, claim, each
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import LONGEST_VALUE
 
 _EPOCH = datetime(2001, 1, 1, tzinfo=UTC)
 _SCHEMA_REACH = 4 * 1024 * 1024

@@ -7,11 +7,11 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 
+from qera_desktop.importers.archives.limits import LineTooLong
 from qera_desktop.importers.chats.irc_times import CLOCK, Timeline
 from qera_desktop.importers.chats.parts import folder_title, neighbourhood, within
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import LineTooLong
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 _LINE = re.compile(
     rf"\s*+(?:[\[(]?(?P<day>(?:[^\W\d]{{2,9}}\.?,? +)?\d[\w./ -]{{0,18}}?)??[ T,]{{0,2}}(?P<clock>{CLOCK})[\])]?"

@@ -6,9 +6,9 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from qera_desktop.importers.job import File, Job
-from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.importers.values.languages import plain
+from qera_desktop.importers.values.times import read_clock
 
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?:\s?[AaPp][Mm]\b)?(?:Z|[+-]\d\d:?\d\d)?"
 

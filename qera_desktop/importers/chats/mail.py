@@ -15,15 +15,15 @@ from collections.abc import Hashable, Iterator
 from contextlib import closing
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import LARGEST_WHOLE, MEGABYTE, MOST_PIECES, PastLimit, TooDeep, check_lines
 from qera_desktop.importers.chats.mail_history import without_history
 from qera_desktop.importers.chats.mail_messages import Mail, read_mail
 from qera_desktop.importers.chats.messages import UNKNOWN, Namesakes, message
+from qera_desktop.importers.duplicates import export_of, place_in, sparing_others
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import LARGEST_WHOLE, MEGABYTE, MOST_PIECES, PastLimit, TooDeep, check_lines
-from qera_desktop.importers.overlaps import export_of, place_in, sparing_others
-from qera_desktop.library.likeness import name_words
-from qera_desktop.library.sql import to_microseconds
-from qera_desktop.library.staging import LONGEST_RECORD, NO_TIME
+from qera_desktop.library.db.sql import to_microseconds
+from qera_desktop.library.ingest.staging import LONGEST_RECORD, NO_TIME
+from qera_desktop.library.people.similar_names import name_words
 from qera_desktop.records import Column
 
 # A body's "From here on" is not always escaped. A real separator has a time, or stands alone.

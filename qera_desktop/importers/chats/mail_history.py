@@ -3,7 +3,7 @@
 import re
 
 from qera_desktop.importers.chats.mail_messages import Mail
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 # Outlook quotes without ">", under a block such as From, Sent, To and Subject in any language.
 _HEADER_QUOTE = re.compile(

@@ -13,8 +13,8 @@ from typing import Any, cast
 
 from msgspec import Struct
 
+from qera_desktop.importers.archives.limits import LONGEST_NAME, PastLimit, checked_name
 from qera_desktop.importers.html_text import html_to_text
-from qera_desktop.importers.limits import LONGEST_NAME, PastLimit, checked_name
 
 # Mail programs name a small character set, and write the larger one that contains it.
 _CHARSETS = {

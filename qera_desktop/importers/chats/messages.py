@@ -8,9 +8,9 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import unquote
 
+from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import NewRecord, NewSource
-from qera_desktop.importers.limits import checked_name
-from qera_desktop.library.staging import Order
+from qera_desktop.library.ingest.staging import Order
 
 OWNER = "Me"
 """The sender of the owner's messages, in a format that does not name them."""

@@ -6,11 +6,11 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from qera_desktop.errors import QeraError, Stopped
+from qera_desktop.importers.archives.limits import RecordTooLong, checked_name
 from qera_desktop.importers.html_text import parse_html
 from qera_desktop.importers.job import File, Folder, Job, NewRecord
 from qera_desktop.importers.json_streams import MISSHAPEN, load_json
-from qera_desktop.importers.limits import RecordTooLong, checked_name
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser

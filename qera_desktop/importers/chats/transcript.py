@@ -18,8 +18,8 @@ from itertools import groupby, pairwise
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import checked_name
 from qera_desktop.records import Column
 
 _OFFSET = r"((?:\d{1,4}:)?\d\d?:\d\d?(?:[.,]\d{1,3})?)"

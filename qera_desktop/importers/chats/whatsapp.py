@@ -6,7 +6,8 @@ from datetime import date, datetime, time
 from functools import lru_cache, partial
 from itertools import groupby
 
-from qera_desktop.importers.chats.whatsapp_wording import (
+from qera_desktop.importers.archives.limits import RecordTooLong
+from qera_desktop.importers.chats.whatsapp_notices import (
     APP_MARK,
     STOCK_TEXTS,
     is_by_the_app,
@@ -15,15 +16,14 @@ from qera_desktop.importers.chats.whatsapp_wording import (
     read_body,
 )
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import RecordTooLong
 from qera_desktop.importers.logs.stamps import as_shown
-from qera_desktop.importers.values.clocks import read_clock
+from qera_desktop.importers.missing_years import LEAP_YEAR, Years
 from qera_desktop.importers.values.dates import Dates, is_date
 from qera_desktop.importers.values.languages import DIRECTION_MARKS, without_marks
-from qera_desktop.importers.years import LEAP_YEAR, Years
-from qera_desktop.library.retiming import MINUTE
-from qera_desktop.library.sql import to_microseconds
-from qera_desktop.library.staging import LONGEST_RECORD, NO_TIME
+from qera_desktop.importers.values.times import read_clock
+from qera_desktop.library.db.sql import to_microseconds
+from qera_desktop.library.ingest.staging import LONGEST_RECORD, NO_TIME
+from qera_desktop.library.ingest.time_shifts import MINUTE
 
 _MARKS = f"[{DIRECTION_MARKS}]*+"
 _DATE = (

@@ -120,8 +120,7 @@ class _Samples:
             yield NewRecord(text, time, place=line, fields=fields, own_id=f"Sleep, {stage}")
 
     def _of(self, *natures: str) -> NDArray[np.bool_]:
-        wanted: NDArray[np.bool_] = np.array([kind.nature in natures for kind in self._kinds], bool)
-        return wanted[self._codes]
+        return np.asarray(np.take([kind.nature in natures for kind in self._kinds], self._codes), np.bool_)
 
     def _rows(self, chosen: NDArray[np.bool_]) -> Iterator[tuple[int, int, datetime, float, float]]:
         rows = np.flatnonzero(chosen)

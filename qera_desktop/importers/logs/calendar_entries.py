@@ -9,9 +9,9 @@ from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import DEEPEST_MARKUP, PastLimit, check_lines
 from qera_desktop.importers.files import encoding_of
 from qera_desktop.importers.job import File, Job
-from qera_desktop.importers.limits import DEEPEST_MARKUP, PastLimit, check_lines
 
 _KINDS = {"VEVENT": "Event", "VTODO": "Task", "VJOURNAL": "Journal entry"}
 _SHOWN = ("UID", "SUMMARY", "DESCRIPTION", "LOCATION", "CATEGORIES", "ORGANIZER", "ATTENDEE", "ATTACH")

@@ -4,7 +4,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import islice
 from math import prod
 
-from qera_desktop.importers import limits
+from qera_desktop.importers.archives import limits
 from qera_desktop.importers.job import Job
 from qera_desktop.importers.logs.calendar_entries import Entry, read_time
 

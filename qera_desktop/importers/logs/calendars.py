@@ -16,12 +16,12 @@ from collections.abc import Hashable, Iterator
 from datetime import date, datetime, timedelta
 from typing import Any
 
+from qera_desktop.importers.duplicates import place_in, sparing_others
 from qera_desktop.importers.html_text import html_to_text
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.logs.calendar_entries import Entry, calendar_name, read_entries
 from qera_desktop.importers.logs.calendar_series import Unrolling, occurrences, on_clock_of
-from qera_desktop.importers.overlaps import place_in, sparing_others
-from qera_desktop.library.sql import to_microseconds
+from qera_desktop.library.db.sql import to_microseconds
 from qera_desktop.records import Column
 
 _Occurrence = tuple[Entry, date | None, timedelta | None, date | None]

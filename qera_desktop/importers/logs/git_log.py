@@ -11,8 +11,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
+from qera_desktop.importers.archives.limits import check_lines, checked_name
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import check_lines, checked_name
 from qera_desktop.importers.logs.stamps import as_shown
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.records import Column

@@ -13,12 +13,12 @@ from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
+from qera_desktop.importers.duplicates import Repeats, export_of, place_in, sparing_others
 from qera_desktop.importers.html_text import html_to_text
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.json_streams import json_items
 from qera_desktop.importers.logs.google_events import ADVERT, Event, is_channel, to_record
 from qera_desktop.importers.logs.google_pages import first_products, is_activity_page, page_events
-from qera_desktop.importers.overlaps import Repeats, export_of, place_in, sparing_others
 from qera_desktop.records import Column
 
 _CHROME_KEY = "Browser History"

@@ -11,9 +11,9 @@ from qera_desktop.errors import QeraError
 from qera_desktop.importers.html_text import html_to_text, parse_html
 from qera_desktop.importers.job import File, Job
 from qera_desktop.importers.logs.google_events import Event, is_channel
-from qera_desktop.importers.values.clocks import split_zone
 from qera_desktop.importers.values.dates import Dates, is_date
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.importers.values.times import split_zone
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 _CELL = re.compile(r"""(?=<div class=["']outer-cell)""")
 _TO_THE_SECOND = re.compile(r"\d(?:[:.]|[시時时] ?)\d\d?(?:[:.]|[분分] ?)\d")

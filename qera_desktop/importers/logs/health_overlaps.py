@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from qera_desktop.importers.limits import MOST_DEVICES, PastLimit
+from qera_desktop.importers.archives.limits import MOST_DEVICES, PastLimit
 
 Floats = NDArray[np.float64]
 

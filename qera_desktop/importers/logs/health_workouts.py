@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import Job, NewRecord
-from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.logs.health_kinds import in_words
 from qera_desktop.importers.logs.health_overlaps import counted_once, rank
 from qera_desktop.importers.logs.health_xml import Attributes, Workout, seconds

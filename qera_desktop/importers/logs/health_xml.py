@@ -12,8 +12,8 @@ from xml.parsers import expat
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
+from qera_desktop.importers.archives.limits import MOST_SERIES, PastLimit, checked_name
 from qera_desktop.importers.job import File, Job
-from qera_desktop.importers.limits import MOST_SERIES, PastLimit, checked_name
 from qera_desktop.importers.xml_streams import XmlStream
 
 Attributes = dict[str, str]

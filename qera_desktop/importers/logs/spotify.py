@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from qera_desktop.importers.duplicates import Repeats, export_of, place_in, sparing_others
 from qera_desktop.importers.job import File, Folder, Job, NewRecord, NewSource
 from qera_desktop.importers.json_streams import json_items
-from qera_desktop.importers.overlaps import Repeats, export_of, place_in, sparing_others
 from qera_desktop.records import Column
 
 _SHORTEST_STREAM = 30

@@ -16,8 +16,9 @@ from datetime import UTC, date, datetime
 from functools import lru_cache
 from typing import Any
 
+from qera_desktop.importers.archives.limits import RecordTooLong
+from qera_desktop.importers.duplicates import Repeats, place_in
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import RecordTooLong
 from qera_desktop.importers.logs.stamps import (
     DAY_ALONE,
     EPOCH,
@@ -27,10 +28,9 @@ from qera_desktop.importers.logs.stamps import (
     as_shown,
     day_then_clock,
 )
-from qera_desktop.importers.overlaps import Repeats, place_in
+from qera_desktop.importers.missing_years import LEAP_YEAR, Years
 from qera_desktop.importers.values.dates import Dates, is_date
-from qera_desktop.importers.years import LEAP_YEAR, Years
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 from qera_desktop.records import Column
 
 _LEVEL = re.compile(rf"\b({LEVEL})\b|(?:[\[<:]|level=)((?i:{LEVEL}))(?:[\]>]|(?<!:....) )|^ +\d+ +\d+ ([VDIWEF]) ")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from qera_desktop.importers.archives.limits import MOST_CELLS, MOST_COLUMNS, TooSparse
 from qera_desktop.importers.job import Job
-from qera_desktop.importers.limits import MOST_CELLS, MOST_COLUMNS, TooSparse
 from qera_desktop.importers.tables.layout import Layout, Row, Rows, is_blank, is_shifted, kind_of
 
 _NOTICEABLY_SPARSE = 500_000

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import NewRecord
-from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.records import Kind

@@ -9,8 +9,8 @@ from qera_desktop.importers.report import Choice
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.importers.tables.layout import kind_of
-from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.durations import read_duration
+from qera_desktop.importers.values.times import read_clock
 
 _SAMPLE = 200
 _MORNING, _AFTERNOON = 5, 13

@@ -14,7 +14,7 @@ from qera_desktop.importers.job import File, Job, NewSource
 from qera_desktop.importers.tables.headers import TOTAL
 from qera_desktop.importers.tables.layout import Row, is_blank, kind_of
 from qera_desktop.importers.tables.table import grid_sources
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 if TYPE_CHECKING:
     from _csv import Reader

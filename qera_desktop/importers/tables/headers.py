@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from qera_desktop.importers.limits import LONGEST_NAME
+from qera_desktop.importers.archives.limits import LONGEST_NAME
 from qera_desktop.importers.values.numbers import is_currency, is_unit
 
 

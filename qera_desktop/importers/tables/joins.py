@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
-from qera_desktop.importers.values.clocks import read_clock
-from qera_desktop.importers.values.days import spell
+from qera_desktop.importers.values.day_formats import spell
+from qera_desktop.importers.values.times import read_clock
 
 _DATE_PARTS = (
     headers.Hint("year yr yyyy jahr año ano année anno jaar år год 年"),

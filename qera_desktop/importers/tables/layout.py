@@ -7,7 +7,7 @@ from itertools import islice, zip_longest
 
 from msgspec import Struct
 
-from qera_desktop.importers import limits
+from qera_desktop.importers.archives import limits
 from qera_desktop.importers.tables.headers import WORDS, unit_in
 from qera_desktop.importers.values.dates import is_date
 from qera_desktop.importers.values.durations import read_duration

@@ -7,8 +7,8 @@ from itertools import chain, count, islice
 from math import inf
 from typing import Any
 
+from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.limits import checked_name
 from qera_desktop.importers.tables import amounts, directions, dittos, headers, joins, known_apps
 from qera_desktop.importers.tables.body import even_rows, trimmed
 from qera_desktop.importers.tables.chats import as_messages, chat_roles
@@ -16,12 +16,12 @@ from qera_desktop.importers.tables.clock_columns import pair_clocks
 from qera_desktop.importers.tables.columns import DITTO_MARKS, Field, counted_time, decide_type
 from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout, kind_of, stacked_tables
 from qera_desktop.importers.tables.summaries import Summaries
-from qera_desktop.importers.values.clocks import read_clock
 from qera_desktop.importers.values.dates import Dates
 from qera_desktop.importers.values.numbers import Exact, shown_mark
-from qera_desktop.library.staging import Order, batches
-from qera_desktop.phrases import counted
+from qera_desktop.importers.values.times import read_clock
+from qera_desktop.library.ingest.staging import Order, batches
 from qera_desktop.records import Column
+from qera_desktop.text.plurals import counted
 
 CELL_SEPARATOR = " | "
 

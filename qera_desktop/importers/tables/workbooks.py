@@ -15,14 +15,14 @@ from math import isfinite
 from typing import cast
 
 from qera_desktop.errors import QeraError
-from qera_desktop.importers import limits
+from qera_desktop.importers.archives import limits
+from qera_desktop.importers.archives.zips import check_declared_sizes, open_zip
 from qera_desktop.importers.job import File, Job, NewSource
 from qera_desktop.importers.tables import workbook_reader
 from qera_desktop.importers.tables.layout import Row
 from qera_desktop.importers.tables.table import grid_sources
 from qera_desktop.importers.tables.workbook_reader import Ending, Sheets
 from qera_desktop.importers.values.numbers import Exact
-from qera_desktop.importers.zips import check_declared_sizes, open_zip
 
 _STOP_POLL_SECONDS = 0.05
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"

@@ -9,11 +9,11 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from qera_desktop.importers.job import File, Job
-from qera_desktop.importers.values.clocks import CLOCK, JOINING_WORDS, day_period, split_zone, to_time
+from qera_desktop.importers.values.day_formats import Open, Spelling, spell
 from qera_desktop.importers.values.day_order import decide_order
-from qera_desktop.importers.values.days import Open, Spelling, spell
 from qera_desktop.importers.values.languages import plain, words
 from qera_desktop.importers.values.ranges import RANGE, has_ranges, is_zone, may_be_zone, without_end
+from qera_desktop.importers.values.times import CLOCK, JOINING_WORDS, day_period, split_zone, to_time
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?! ?-|:\d\d ?-(?:1[3-9]|2|\d\d:\d\d:))|$)")
 """Without those whose offset may be the end of a range."""

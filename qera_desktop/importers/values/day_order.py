@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from qera_desktop.importers.job import File, Job
 from qera_desktop.importers.report import Choice
-from qera_desktop.importers.values.days import Open
+from qera_desktop.importers.values.day_formats import Open
 from qera_desktop.importers.values.languages import system_locale
 
 _LABELS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}

@@ -1,6 +1,6 @@
 """Exact counts and totals over every record in scope."""
 
+from qera_desktop.library.tallies.describe import describe_filter, describe_window, format_figure
 from qera_desktop.library.tallies.run import run_query, tally_record_ids
-from qera_desktop.library.tallies.wording import describe_filter, describe_window, format_figure
 
 __all__ = ["describe_filter", "describe_window", "format_figure", "run_query", "tally_record_ids"]

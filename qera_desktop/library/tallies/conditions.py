@@ -13,8 +13,9 @@ from functools import lru_cache
 import msgspec
 from sqlite_utils import Database
 
-from qera_desktop.library.likeness import plain
-from qera_desktop.library.sql import Sql, days_sql, field_sql, joined, marks, sql
+from qera_desktop.library.db.sql import Sql, days_sql, field_sql, joined, marks, sql
+from qera_desktop.library.people.similar_names import plain
+from qera_desktop.library.tallies.describe import same_name
 from qera_desktop.library.tallies.query import (
     Compares,
     During,
@@ -25,7 +26,6 @@ from qera_desktop.library.tallies.query import (
     OnWeekday,
     SentBy,
 )
-from qera_desktop.library.tallies.wording import same_name
 from qera_desktop.records import Column, Source
 
 _COMPARISONS = {"<": "<", "<=": "<=", "=": "=", ">=": ">=", ">": ">"}

@@ -5,9 +5,10 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from qera_desktop.library.tallies.describe import describe_window, listed, name_window
 from qera_desktop.library.tallies.plan import ANY_DAY, Plan
-from qera_desktop.library.tallies.query import During, OnWeekday, Window
-from qera_desktop.library.tallies.wording import describe_window, listed, name_window
+from qera_desktop.library.tallies.query import During, OnWeekday
+from qera_desktop.records import Window
 
 
 def holds(window: Window, day: date) -> bool:

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 
 from qera_desktop.library.tallies.conditions import fold
 from qera_desktop.library.tallies.coverage import covered_days, holds
+from qera_desktop.library.tallies.describe import MONTHS, WEEKDAYS, describe_day, name_window
 from qera_desktop.library.tallies.plan import ANY_DAY, TIME_KEYS, Plan
 from qera_desktop.library.tallies.query import FieldIs, Key, Query, SentBy
 from qera_desktop.library.tallies.scan import Bucket, scan
-from qera_desktop.library.tallies.wording import MONTHS, WEEKDAYS, describe_day, name_window
 
 Groups = dict[str, list[Bucket]]
 

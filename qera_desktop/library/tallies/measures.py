@@ -7,12 +7,9 @@ from itertools import chain
 
 from msgspec import Struct
 
-from qera_desktop.library.sql import in_user_zone, to_datetime
+from qera_desktop.library.db.sql import in_user_zone, to_datetime
 from qera_desktop.library.tallies.conditions import column_of
-from qera_desktop.library.tallies.groups import by_key
-from qera_desktop.library.tallies.plan import Plan
-from qera_desktop.library.tallies.scan import Bucket, column_unit
-from qera_desktop.library.tallies.wording import (
+from qera_desktop.library.tallies.describe import (
     EXACT,
     counted,
     describe_time,
@@ -21,6 +18,9 @@ from qera_desktop.library.tallies.wording import (
     listed,
     rounded,
 )
+from qera_desktop.library.tallies.groups import by_key
+from qera_desktop.library.tallies.plan import Plan
+from qera_desktop.library.tallies.scan import Bucket, column_unit
 from qera_desktop.records import Record
 
 _DIVIDING = Context(prec=40)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from qera_desktop.library.tallies.conditions import column_of, fold
+from qera_desktop.library.tallies.describe import counted, describe_key, describe_time, format_figure, listed
 from qera_desktop.library.tallies.groups import by_key
 from qera_desktop.library.tallies.measures import Measure, by_unit, pick, rows_of, total, values_of
 from qera_desktop.library.tallies.plan import Plan
 from qera_desktop.library.tallies.query import Compares
 from qera_desktop.library.tallies.scan import NO_TIME, Bucket, column_unit
-from qera_desktop.library.tallies.wording import counted, describe_key, describe_time, format_figure, listed
 from qera_desktop.records import Record
 
 _LONGEST_QUOTE = 120

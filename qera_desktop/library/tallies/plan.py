@@ -4,11 +4,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library import Library, counts
-from qera_desktop.library.sql import scope_sql, to_datetime
+from qera_desktop.library import Library
+from qera_desktop.library.browse import counts
+from qera_desktop.library.db.sql import scope_sql, to_datetime
 from qera_desktop.library.tallies.conditions import column_of, fold
-from qera_desktop.library.tallies.query import Compares, During, FieldIs, Filter, FromSource, Key, Query, SentBy, Window
-from qera_desktop.library.tallies.wording import listed
+from qera_desktop.library.tallies.describe import listed
+from qera_desktop.library.tallies.query import Compares, During, FieldIs, Filter, FromSource, Key, Query, SentBy
+from qera_desktop.records import Window
 from qera_desktop.records import People, Scope, Source
 
 ANY_DAY = Window(None, None)

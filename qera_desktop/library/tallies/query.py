@@ -6,18 +6,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from qera_desktop.records import Window
+
 from qera_desktop.records import Scope
 
 Operation = Literal["count", "distinct", "sum", "mean", "median", "min", "max", "first", "last", "share"]
 KeyKind = Literal["sender", "field", "thread", "source", "weekday", "day", "month", "year"]
 Comparison = Literal["<", "<=", "=", ">=", ">"]
-
-
-class Window(Struct, frozen=True):
-    """A run of days, both ends included. None leaves an end open."""
-
-    start: date | None
-    end: date | None
 
 
 class Condition(Struct, frozen=True, kw_only=True, tag=True):

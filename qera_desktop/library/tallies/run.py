@@ -9,18 +9,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.library import Library, counts
-from qera_desktop.library.people import who_is_who
-from qera_desktop.library.sql import in_user_zone
+from qera_desktop.library import Library
+from qera_desktop.library.browse import counts
+from qera_desktop.library.db.sql import in_user_zone
+from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.library.tallies.coverage import coverage_notes, is_outside, why_outside
-from qera_desktop.library.tallies.groups import Groups, by_key, by_window, in_calendar_order, without_rows
-from qera_desktop.library.tallies.measures import Measure, measure, rows_of, show, sizes
-from qera_desktop.library.tallies.notes import figure_notes, gap_notes, joined_notes
-from qera_desktop.library.tallies.persons import under_current_names
-from qera_desktop.library.tallies.plan import ANY_DAY, TIME_KEYS, Plan, make_plan
-from qera_desktop.library.tallies.query import Group, Key, Query, Tally, json_number
-from qera_desktop.library.tallies.scan import Bucket, scan
-from qera_desktop.library.tallies.wording import (
+from qera_desktop.library.tallies.describe import (
     EXACT,
     counted,
     describe_query,
@@ -30,6 +24,13 @@ from qera_desktop.library.tallies.wording import (
     name_window,
     rounded,
 )
+from qera_desktop.library.tallies.groups import Groups, by_key, by_window, in_calendar_order, without_rows
+from qera_desktop.library.tallies.measures import Measure, measure, rows_of, show, sizes
+from qera_desktop.library.tallies.notes import figure_notes, gap_notes, joined_notes
+from qera_desktop.library.tallies.persons import under_current_names
+from qera_desktop.library.tallies.plan import ANY_DAY, TIME_KEYS, Plan, make_plan
+from qera_desktop.library.tallies.query import Group, Key, Query, Tally, json_number
+from qera_desktop.library.tallies.scan import Bucket, scan
 from qera_desktop.records import People, Scope
 
 _MOST_IN_A_FIGURE = 12

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from qera_desktop.library.sql import Sql, joined, scope_sql, sql
+from qera_desktop.library.db.sql import Sql, joined, scope_sql, sql
 from qera_desktop.library.tallies.conditions import (
     LOCAL_DAY,
     add_functions,

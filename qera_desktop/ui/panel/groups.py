@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QWidget
 
 from qera_desktop.library.tallies.query import Group
-from qera_desktop.ui.parts import ENTER_KEYS, tooltip
-from qera_desktop.ui.table import ROOT, Index, Table, alignment
-from qera_desktop.ui.theme import SMALL, colors, scaled
+from qera_desktop.ui.shell.theme import SMALL, colors, scaled
+from qera_desktop.ui.widgets.basic import ENTER_KEYS, tooltip
+from qera_desktop.ui.widgets.table import ROOT, Index, Table, alignment
 
 _VISIBLE_ROWS = 8
 

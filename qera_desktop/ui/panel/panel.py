@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.phrases import counted
+from qera_desktop.labels import STAGES, accepted_share, met_share
 from qera_desktop.pipeline.results import Answer, Evidence, Stage
-from qera_desktop.ui.layouts import column, frame, row, scrolling
+from qera_desktop.text.plurals import counted
 from qera_desktop.ui.panel.evidence import Quote, evidence_cards
 from qera_desktop.ui.panel.repairs import repair_cards
 from qera_desktop.ui.panel.requirements import requirement_cards
 from qera_desktop.ui.panel.section import Section
 from qera_desktop.ui.panel.tallies import tally_cards
-from qera_desktop.ui.parts import Line, bar, set_active
-from qera_desktop.wording import STAGES, accepted_share, met_share
+from qera_desktop.ui.widgets.basic import Line, bar, set_active
+from qera_desktop.ui.widgets.layouts import column, frame, row, scrolling
 
 _LAYOUT_MS = 20
 

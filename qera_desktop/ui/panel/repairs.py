@@ -4,14 +4,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from qera_desktop.labels import DRAFT, repair_sides, repair_verdict
 from qera_desktop.markup import difference
 from qera_desktop.pipeline.results import Answer, Repair
-from qera_desktop.ui.layouts import Item, card, column, frame, row
-from qera_desktop.ui.markdown import to_html
 from qera_desktop.ui.panel.section import Card
-from qera_desktop.ui.parts import Text, beside, button
-from qera_desktop.ui.rich_text import RichText
-from qera_desktop.wording import DRAFT, repair_sides, repair_verdict
+from qera_desktop.ui.widgets.basic import Text, beside, button
+from qera_desktop.ui.widgets.layouts import Item, card, column, frame, row
+from qera_desktop.ui.widgets.markdown import to_html
+from qera_desktop.ui.widgets.rich_text import RichText
 
 
 def repair_cards(answer: Answer) -> list[Card]:

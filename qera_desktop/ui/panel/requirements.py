@@ -4,11 +4,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from qera_desktop.labels import REMOVED_REQUIREMENTS, requirement_details, requirement_status
 from qera_desktop.pipeline.results import Answer, Requirement
-from qera_desktop.ui.layouts import card
 from qera_desktop.ui.panel.section import Card, removals
-from qera_desktop.ui.parts import Text, beside
-from qera_desktop.wording import REMOVED_REQUIREMENTS, requirement_details, requirement_status
+from qera_desktop.ui.widgets.basic import Text, beside
+from qera_desktop.ui.widgets.layouts import card
 
 
 def requirement_cards(answer: Answer) -> list[Card]:

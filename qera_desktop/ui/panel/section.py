@@ -11,10 +11,10 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.pipeline.results import Removal
-from qera_desktop.ui.keyboard import tab_through
-from qera_desktop.ui.layouts import card, column, discard, frame, row
-from qera_desktop.ui.parts import Line, Pressable, Text, button, picture
-from qera_desktop.ui.theme import icon
+from qera_desktop.ui.shell.keyboard import tab_through
+from qera_desktop.ui.shell.theme import icon
+from qera_desktop.ui.widgets.basic import Line, Pressable, Text, button, picture
+from qera_desktop.ui.widgets.layouts import card, column, discard, frame, row
 
 _AT_ONCE = 8
 """More cards than this in one go would hold the window up."""

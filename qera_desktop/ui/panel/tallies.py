@@ -5,14 +5,14 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from qera_desktop.labels import DROPPED_TALLIES, can_be_charted
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.phrases import counted
 from qera_desktop.pipeline.results import Answer
-from qera_desktop.ui.layouts import Item, column, frame, row
+from qera_desktop.text.plurals import counted
 from qera_desktop.ui.panel.groups import Chart, GroupTable
 from qera_desktop.ui.panel.section import Card, removals
-from qera_desktop.ui.parts import Line, Pressable, Text, beside, button, picture
-from qera_desktop.wording import DROPPED_TALLIES, can_be_charted
+from qera_desktop.ui.widgets.basic import Line, Pressable, Text, beside, button, picture
+from qera_desktop.ui.widgets.layouts import Item, column, frame, row
 
 Opened = Callable[[Tally, str | None], object]
 """Takes the tally, and a group's label or None for all of its rows."""

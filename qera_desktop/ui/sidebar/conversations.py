@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.library.conversations import Conversation, Match
-from qera_desktop.ui.chat.exporting import Exporting
-from qera_desktop.ui.dialogs import ask_name, confirm
-from qera_desktop.ui.keyboard import on_escape
-from qera_desktop.ui.layouts import column, row
-from qera_desktop.ui.parts import Line, SearchField, Text, icon_button
+from qera_desktop.ui.dialogs.basic import ask_name, confirm
+from qera_desktop.ui.pages.chat.exporting import Exporting
+from qera_desktop.ui.shell.jobs import Job, Work
+from qera_desktop.ui.shell.keyboard import on_escape
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
-from qera_desktop.ui.wording import moment
-from qera_desktop.ui.work import Job, Work
+from qera_desktop.ui.widgets.basic import Line, SearchField, Text, icon_button
+from qera_desktop.ui.widgets.formatting import moment
+from qera_desktop.ui.widgets.layouts import column, row
 
 
 class Conversations(QWidget):

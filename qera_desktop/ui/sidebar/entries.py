@@ -16,10 +16,10 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
-from qera_desktop.ui.direction import kept_apart
-from qera_desktop.ui.painting import paint_tick
-from qera_desktop.ui.parts import ENTER_KEYS, tooltip
-from qera_desktop.ui.theme import SMALL, colors, icon, scaled
+from qera_desktop.ui.shell.theme import SMALL, colors, icon, scaled
+from qera_desktop.ui.widgets.basic import ENTER_KEYS, tooltip
+from qera_desktop.ui.widgets.painting import paint_tick
+from qera_desktop.ui.widgets.text_direction import kept_apart
 
 _ID, _DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
 _GUTTER = 32

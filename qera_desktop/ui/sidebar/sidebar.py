@@ -4,9 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QWidget
 
-from qera_desktop.ui.layouts import column, frame, row
-from qera_desktop.ui.models.strip import ModelStrip
-from qera_desktop.ui.parts import Line, Pressable, SearchField, bar, beside, icon_button, picture
+from qera_desktop.ui.pages.models.status_bar import ModelStrip
+from qera_desktop.ui.widgets.basic import Line, Pressable, SearchField, bar, beside, icon_button, picture
+from qera_desktop.ui.widgets.layouts import column, frame, row
 
 
 class Sidebar(QFrame):

@@ -10,15 +10,15 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from qera_desktop.assistant import Assistant
 from qera_desktop.library.conversations import Conversation
-from qera_desktop.phrases import counted, dotted
 from qera_desktop.records import Scope, Source
-from qera_desktop.ui.chip import Chip
-from qera_desktop.ui.dialogs import ask_name, confirm, tell
-from qera_desktop.ui.layouts import column, row
-from qera_desktop.ui.parts import Line, icon_button
+from qera_desktop.text.plurals import counted, dotted
+from qera_desktop.ui.dialogs.basic import ask_name, confirm, tell
+from qera_desktop.ui.shell.jobs import Job, Work
 from qera_desktop.ui.sidebar.entries import Entry, EntryList
-from qera_desktop.ui.wording import about_source, about_threads, records_of, span
-from qera_desktop.ui.work import Job, Work
+from qera_desktop.ui.widgets.basic import Line, icon_button
+from qera_desktop.ui.widgets.chip import Chip
+from qera_desktop.ui.widgets.formatting import about_source, about_threads, records_of, span
+from qera_desktop.ui.widgets.layouts import column, row
 
 _VISIBLE_ROWS = 5
 
@@ -120,13 +120,13 @@ class Sources(QWidget):
         self._work.start("read", self, load, loaded)
 
     def choose_dates(self) -> None:
-        from qera_desktop.ui.days import choose_days
+        from qera_desktop.ui.dialogs.date_picker import choose_days
 
         days = self._wanted.start, self._wanted.end
         choose_days(self, "Ask about these days only", self.ticked, days, self.set_dates)
 
     def choose_threads(self) -> None:
-        from qera_desktop.ui.choices import choose_threads
+        from qera_desktop.ui.widgets.choice_list import choose_threads
 
         def offer(threads: dict[str, int]) -> None:
             choose_threads(self, threads, self._wanted.threads or (), self.set_threads)

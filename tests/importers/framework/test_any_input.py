@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from log_samples import SAMPLES
 
 from qera_desktop.importers import import_paths, registry
+from qera_desktop.importers.archives.zips import open_zip
 from qera_desktop.importers.chats import sigtop, whatsapp
-from qera_desktop.importers.zips import open_zip
 from qera_desktop.library import Library
 
 HERE = Path(__file__).parent

@@ -6,8 +6,9 @@ from dropping import workbook, write, zipped
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qera_desktop.importers import import_paths, import_text, limits
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.importers import import_paths, import_text
+from qera_desktop.importers.archives import limits
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 CHAT = "13/01/2025, 10:00 - Ana: Dinner on Friday?\n13/01/2025, 10:01 - Bo: ok\n"
 TABLE = "Date,Steps\n2025-01-13,4000\n"

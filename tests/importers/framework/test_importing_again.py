@@ -6,8 +6,8 @@ from dropping import holding, workbook
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from qera_desktop.library.intake import intake
-from qera_desktop.library.staging import NewRecord, NewSource, batches
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewRecord, NewSource, batches
 from qera_desktop.records import Scope
 
 CHAT = [

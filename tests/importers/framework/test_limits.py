@@ -14,8 +14,9 @@ from dropping import workbook, write, zipped
 from log_samples import calendar, health, mail, mbox, sample
 from old_workbooks import xls, xls_record
 
-from qera_desktop.importers import import_paths, limits
-from qera_desktop.library.staging import LONGEST_RECORD
+from qera_desktop.importers import import_paths
+from qera_desktop.importers.archives import limits
+from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the caps need Linux")
 

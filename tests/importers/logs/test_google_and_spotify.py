@@ -51,7 +51,7 @@ def test_a_cut_off_part_and_a_bad_row_are_named_and_the_rest_is_read(drop):
 
 
 def test_a_large_cut_off_part_leaves_nothing_behind(drop, library, monkeypatch):
-    monkeypatch.setattr("qera_desktop.importers.overlaps._LARGEST_HELD_BACK", 0)
+    monkeypatch.setattr("qera_desktop.importers.duplicates._LARGEST_HELD_BACK", 0)
     files = {"0.json": json.dumps([play()]), "1.json": json.dumps([play(ms=1), play(ms=2)])[:-30]}
     [failure] = drop("data.zip", zipped(files)).failed
     assert (failure.reason.startswith("1.json: The JSON is cut off"), library.count()) == (True, 0)

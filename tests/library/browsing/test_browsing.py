@@ -7,12 +7,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from qera_desktop.errors import Stopped
-from qera_desktop.library.activity import timeline
-from qera_desktop.library.browsing import Order, Period, Selection, record_at_day, selected_ids, sorted_ids
-from qera_desktop.library.contents import contents_of, ranges
-from qera_desktop.library.intake import intake
-from qera_desktop.library.people import Roster
-from qera_desktop.library.staging import NewRecord, NewSource
+from qera_desktop.library.browse.activity import timeline
+from qera_desktop.library.browse.contents import contents_of, ranges
+from qera_desktop.library.browse.listing import Order, Period, Selection, record_at_day, selected_ids, sorted_ids
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewRecord, NewSource
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.records import Column
 
 in_one_library = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)

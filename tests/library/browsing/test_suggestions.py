@@ -1,6 +1,6 @@
 from qera_desktop.importers import import_paths
-from qera_desktop.library.contents import contents_of
-from qera_desktop.library.people import Roster
+from qera_desktop.library.browse.contents import contents_of
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.suggestions import questions_about
 
 

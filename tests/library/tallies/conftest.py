@@ -4,8 +4,8 @@ from threading import Event
 import pytest
 
 from qera_desktop.library import Library
-from qera_desktop.library.intake import intake
-from qera_desktop.library.staging import NewSource
+from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.staging import NewSource
 
 
 @pytest.fixture(scope="session")

@@ -10,21 +10,11 @@ from hypothesis import strategies as st
 from plain_sums import COMPARE, PERSONS, figure, in_part, label, same, usable, verdict
 
 from qera_desktop.library import Library
-from qera_desktop.library.people import Roster
-from qera_desktop.library.staging import NewRecord
+from qera_desktop.library.ingest.staging import NewRecord
+from qera_desktop.library.people.roster import Roster
 from qera_desktop.library.tallies import run_query, tally_record_ids
-from qera_desktop.library.tallies.query import (
-    Compares,
-    During,
-    FieldIs,
-    FromSource,
-    Key,
-    Mentions,
-    OnWeekday,
-    Query,
-    SentBy,
-    Window,
-)
+from qera_desktop.library.tallies.query import Compares, During, FieldIs, FromSource, Key, Mentions, OnWeekday, Query, SentBy
+from qera_desktop.records import Window
 from qera_desktop.records import Column, Scope
 
 START, DAYS = date(2024, 11, 1), 140

@@ -8,11 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library.likeness import alike
-from qera_desktop.library.people import Roster, who_is_who
-from qera_desktop.library.staging import NewRecord
+from qera_desktop.library.ingest.staging import NewRecord
+from qera_desktop.library.people.roster import Roster, who_is_who
+from qera_desktop.library.people.similar_names import alike
 from qera_desktop.library.tallies import run_query, tally_record_ids
-from qera_desktop.library.tallies.query import During, Key, Query, SentBy, Tally, Window
+from qera_desktop.library.tallies.query import During, Key, Query, SentBy, Tally
+from qera_desktop.records import Window
 from qera_desktop.records import People, Scope
 
 PHONE = "+49 170 1234567"

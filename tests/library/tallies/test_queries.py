@@ -6,21 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from qera_desktop.errors import QeraError
-from qera_desktop.library.staging import NewRecord
+from qera_desktop.library.ingest.staging import NewRecord
 from qera_desktop.library.tallies import describe_filter, describe_window, format_figure, run_query, tally_record_ids
-from qera_desktop.library.tallies.query import (
-    Compares,
-    During,
-    FieldIs,
-    FromSource,
-    Key,
-    Mentions,
-    OnWeekday,
-    Query,
-    SentBy,
-    Tally,
-    Window,
-)
+from qera_desktop.library.tallies.query import Compares, During, FieldIs, FromSource, Key, Mentions, OnWeekday, Query, SentBy, Tally
+from qera_desktop.records import Window
 from qera_desktop.pipeline.results import Answer
 from qera_desktop.records import Column, Scope
 

@@ -1,0 +1,1 @@
+"""The model's child process, and how the product talks to it."""

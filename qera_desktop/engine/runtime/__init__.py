@@ -1,0 +1,1 @@
+"""llama.cpp inside the model's process: contexts, tokens, templates and snapshots."""

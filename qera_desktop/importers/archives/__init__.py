@@ -1,0 +1,1 @@
+"""Folders and zips, and the limits on all that is imported."""

@@ -1,0 +1,1 @@
+"""Files of prose, as against chats, logs and tables."""

@@ -1,0 +1,1 @@
+"""Reading what is stored: lists of records, their neighbours, and counts over time."""

@@ -1,0 +1,1 @@
+"""The SQLite file: connections, migrations and how values are spelled in SQL."""

@@ -1,0 +1,1 @@
+"""The stored word index and vectors, which search reads."""

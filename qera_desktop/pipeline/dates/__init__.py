@@ -1,6 +1,0 @@
-"""Dates as people speak of them, in questions and in messages."""
-
-from qera_desktop.pipeline.dates.days import WeekdayMention, find_weekdays, relative_days
-from qera_desktop.pipeline.dates.windows import Mention, find_windows
-
-__all__ = ["Mention", "WeekdayMention", "find_weekdays", "find_windows", "relative_days"]

@@ -1,7 +1,0 @@
-"""Numbers and their units, as people write them."""
-
-from qera_desktop.pipeline.numbers.digits import Number, find_numbers
-from qera_desktop.pipeline.numbers.spelled import find_all_numbers, find_number_words
-from qera_desktop.pipeline.numbers.units import convert, normal_unit
-
-__all__ = ["Number", "convert", "find_all_numbers", "find_number_words", "find_numbers", "normal_unit"]

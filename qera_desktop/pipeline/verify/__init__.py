@@ -1,0 +1,1 @@
+"""What code can check in a reply without a model."""

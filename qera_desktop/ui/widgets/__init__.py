@@ -1,0 +1,1 @@
+"""The widgets and drawing that several pages share."""
