@@ -7,9 +7,8 @@ from msgspec.structs import replace
 from qera_desktop.engine.models.catalog import is_try_out
 from qera_desktop.library.tallies.describe import describe_window, listed
 from qera_desktop.library.tallies.query import Tally
-from qera_desktop.records import Window
 from qera_desktop.pipeline.results import Answer, Evidence, Limit, Repair, Requirement, StageName, Status
-from qera_desktop.records import People, Scope
+from qera_desktop.records import People, Scope, Window
 from qera_desktop.text.plurals import counted as counted
 from qera_desktop.text.plurals import dotted
 

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from markdown_it.tree import SyntaxTreeNode
 
 from qera_desktop.markup import image_in_words, parser
+from qera_desktop.text.markdown import as_portable_markdown
 
-# A citation keeps its bare brackets, unless what follows would give it an address or define it.
-_SIGNS = re.compile(r"[\\`*_<>&|~#${^]|\[(?!\d+\](?![(:]))|^[+=-]|=(?==)")
-_NUMBERED = re.compile(r"^(\d+)([.)])(?!\S)")
 _PLAIN_CODE = re.compile(r"[^`<\[|\\]+")
 _ALIGNMENTS = {"text-align:right": "--:", "text-align:center": ":-:"}
 _BREAK = "  \n"
@@ -17,7 +15,7 @@ _BREAK = "  \n"
 
 def words(text: str) -> str:
     """On one line."""
-    return _escaped(" ".join(text.split()))
+    return as_portable_markdown(" ".join(text.split()))
 
 
 def quoted(text: str) -> str:
@@ -36,10 +34,6 @@ def table(headings: Iterable[str], alignments: Iterable[str], rows: Iterable[Ite
 def rewritten(answer: str) -> str:
     """Keeps lists, tables, emphasis and code. A link becomes its words and its address."""
     return _blocks(SyntaxTreeNode(parser().parse(answer)).children)
-
-
-def _escaped(text: str) -> str:
-    return _NUMBERED.sub(r"\1\\\2", _SIGNS.sub(r"\\\g<0>", text))
 
 
 def _blocks(nodes: Sequence[SyntaxTreeNode]) -> str:
@@ -88,7 +82,7 @@ def _inline(node: SyntaxTreeNode) -> str:
         case "text" | "code_inline":
             # An entity can spell a line break, or an indent that would hide a mark from the escaping.
             text, before = re.sub(r"\s+", " ", node.content), node.previous_sibling
-            return _escaped(text.lstrip() if before is None or before.type.endswith("break") else text)
+            return as_portable_markdown(text.lstrip() if before is None or before.type.endswith("break") else text)
     inner = ""
     for piece in map(_inline, node.children):
         inner += "\\" * (inner.endswith("]") and piece.startswith(("(", ":"))) + piece

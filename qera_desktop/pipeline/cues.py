@@ -7,6 +7,7 @@ something that the model proposed. In other languages the model chooses alone.
 import re
 
 from qera_desktop.pipeline.results import Format, LengthUnit
+from qera_desktop.text.first_person import first_person
 from qera_desktop.text.tokenize import folded, stem, words
 
 CUED_LANGUAGES = frozenset({"en", "es", "de", "fr"})
@@ -69,7 +70,7 @@ INCLUSION = Cue(
     """include includes including mention use start begin end say sign contain add incluye menciona usa empieza termina
     nenne erwähne verwende beginne inclus mentionne utilise commence termine"""
 )
-FIRST_PERSON = Cue("i me my mine myself yo mi mis ich mich mir mein meine meinen meiner je j moi mon ma mes")
+FIRST_PERSON = Cue(first_person("I", "my", "me", languages=CUED_LANGUAGES))
 REFERS_BACK = Cue("there that those them these it same she he they allí ahí eso esos dort davon dafür là ça")
 WHEN = Cue("when time date day timeline order cuándo hora día fecha wann uhr uhrzeit tag datum quand heure jour")
 SAYING = Cue(

@@ -6,7 +6,8 @@ from typing import Literal
 
 import Stemmer
 
-from qera_desktop.library.index.normalize import words
+from qera_desktop.library.index.normalize import is_unspaced, words
+from qera_desktop.text.first_person import first_person
 
 Wanted = Literal["time", "number", "name"]
 
@@ -29,9 +30,7 @@ SMALL_WORDS = frozenset(
         の は を に が か で と です ます した いつ どこ 何 誰"""
     )
 )
-MYSELF = frozenset(
-    words("i me my mine myself ich mir mich mein meine yo mi mis je j moi mon mes eu meu ik mijn я мне 我 私")
-)
+MYSELF = frozenset(words(first_person("I", "my", "me")))
 
 _ASKS_FOR: dict[Wanted, str] = {
     "time": r"^when\b|how long|wh(at|ich) (time|day|date|month|year)"
@@ -47,7 +46,11 @@ A_TIME = re.compile(
     |[昨今明][天日]""",
     re.VERBOSE | re.IGNORECASE,
 )
-ONESELF = re.compile(r"\b(?:i|me|my|we|our|ich|wir|meine?|yo|je|mon|nous|eu|meu|я|мы)\b|[我私]", re.IGNORECASE)
+_ONESELF = sorted({*first_person("I", "my", "me", "we").split()})
+ONESELF = re.compile(
+    rf"\b(?:{'|'.join(_ONESELF)})\b|[{''.join(filter(is_unspaced, _ONESELF))}]",
+    re.IGNORECASE,
+)
 A_NAME = re.compile(r'[^\W\d] [A-ZÀ-ÞΑ-ΩА-Я][^\W\d]|["“„«]')
 A_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b", re.IGNORECASE)
 

@@ -53,7 +53,7 @@ def read_query(db: Database, index: WordIndex, senders: Senders, allowed: Filter
     found = look_up(db, index, distinct, small, unfinished)
     named = senders.named(typed, {word: forms.occurrences for word, forms in found.items()})
     names = {word for person in named for word in person.words}
-    days, rest = named_days(folded, index.years)
+    days, rest = named_days(text, index.years)
     shares = {word: _share(word, found[word].occurrences / len(index)) for word in found}
     for some, share in ((set(typed) - set(words(rest)), _DATE_WORD), (names, _NAME), (small, _SMALL_WORD)):
         shares |= dict.fromkeys(some, share)

@@ -116,10 +116,3 @@ def _ends_a_sentence(stop: re.Match[str]) -> bool:
 
 def one_line(text: str) -> str:
     return " / ".join(line.strip() for line in text.splitlines() if line.strip())
-
-
-def as_markdown(text: str) -> str:
-    """Text that Markdown shows as it is."""
-    text = re.sub(r"[\\`*\[\]~|]|<(?=\S)|(?<![^\W_])_|&(?=#?\w+;)|\((?=[Rr]ecords? )", r"\\\g<0>", one_line(text))
-    # What would open a heading, a quotation, a rule or a list.
-    return re.sub(r"^(?:(?=#+(?: |$)|>|[-+=](?:[- =]|$))|\d+(?=[.)](?: |$)))", r"\g<0>\\", text)

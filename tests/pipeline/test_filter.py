@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from qera_desktop.records import Window
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Answer, Limit, Need, Removal, Requirement
 from qera_desktop.pipeline.stages.filter import Said, filter_plan
+from qera_desktop.records import Window
 from qera_desktop.text.tokenize import folded
 
 MARCH = Window(date(2025, 3, 1), date(2025, 3, 31))

@@ -101,15 +101,28 @@ def test_a_nickname_that_is_an_everyday_word_is_searched_as_a_word(chat, texts):
 
 
 @pytest.mark.parametrize(
-    "when", ["in May 2023", "on 14 May", "May 14th, 2023", "2023-05-14", "14/5/2023", "im Mai", "2023年5月"]
+    "when",
+    [
+        *("in May 2023", "on 14 May", "May 14th, 2023", "2023-05-14", "14/5/2023", "on the fourteenth of May"),
+        *("im Mai", "a maggio", "в мае", "14 maja", "14 Mayıs 2023", "2023年5月", "5월 14일"),
+    ],
 )
 def test_named_days_are_favoured(chat, search, when):
     chat(*(line for month in range(1, 10) for line in (f"14/0{month}/2023", "Ana: went swimming", "Bo: good")))
     assert search.hits(f"swimming {when}")[0].record.time.date() == date(2023, 5, 14)
 
 
-def test_words_that_are_no_date_stay_words():
-    assert named_days("may i march to room 31 13", range(2023, 2025)) == ([], "may i march to room 31 13")
+@pytest.mark.parametrize(
+    "text", ["may i march to room 31 13", "a gift for June", "Christmas last summer", "yesterday", "2000 km"]
+)
+def test_words_that_name_no_month_or_year_stay_words(text):
+    assert named_days(text, range(2023, 2025)) == ([], text)
+
+
+def test_a_date_without_a_year_is_read_in_each_year_of_the_records():
+    days, rest = named_days("swim on 3 May", range(2023, 2025))
+    assert days == [(date(year, 5, 3), date(year, 5, 3)) for year in (2023, 2024)]
+    assert rest.split() == ["swim", "on"]
 
 
 def test_common_words_give_way_but_a_filter_still_finds_them(chat, texts, monkeypatch):

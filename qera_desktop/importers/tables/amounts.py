@@ -14,7 +14,8 @@ from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.importers.values.durations import TWO_PARTS, read_duration
 from qera_desktop.importers.values.languages import system_locale
-from qera_desktop.importers.values.numbers import Number, is_currency, is_unit, shown_mark, spell_number
+from qera_desktop.importers.values.numbers import Number, is_unit, shown_mark, spell_number
+from qera_desktop.text.currencies import as_code, is_currency
 
 _CACHED_CELLS = 20_000
 _PLAIN = re.compile(r"-?[0-9]{1,15}(\.[0-9]{1,2})?")
@@ -162,7 +163,7 @@ def _nearest(field: Field, columns: list[Field]) -> Field:
 
 
 def _same_unit(unit: str | None) -> str:
-    return {"€": "eur", "£": "gbp", "US$": "usd"}.get(unit or "", (unit or "").casefold())
+    return as_code(unit or "").casefold()
 
 
 def either_reading(cell: str) -> Number:

@@ -11,8 +11,9 @@ from msgspec import Struct
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.layout import kind_of
 from qera_desktop.importers.values.durations import read_duration
-from qera_desktop.importers.values.numbers import Exact, is_currency, spell_number
+from qera_desktop.importers.values.numbers import Exact, spell_number
 from qera_desktop.records import Column
+from qera_desktop.text.currencies import is_currency
 
 PLACEHOLDER = re.compile(r"[-–—?]+|n/?a|n\.a\.|nan|null|none|nil|#[\w/]+[!?]?|[-+]?inf(?:inity)?", re.IGNORECASE)
 DITTO_MARKS = frozenset(('"', "''", "“", "”", "„", "〃", "″", '-"-', "ditto", "Ditto", "dito", "do.", "same", "Same"))

@@ -12,7 +12,8 @@ from qera_desktop.importers.report import Choice
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.amounts import either_reading, is_money
 from qera_desktop.importers.tables.columns import Field
-from qera_desktop.importers.values.numbers import Number, is_currency
+from qera_desktop.importers.values.numbers import Number
+from qera_desktop.text.currencies import is_currency
 
 _AMOUNT = headers.Hint(
     "amount amt betrag umsatz bedrag importe monto montant importo valor kwota belopp сумма 金额 金額"

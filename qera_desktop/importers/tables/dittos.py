@@ -8,6 +8,7 @@ from qera_desktop.importers.report import Choice
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.columns import Field
 from qera_desktop.importers.tables.layout import kind_of
+from qera_desktop.text.currencies import SIGNS
 
 _OUTCOME = headers.Hint("finished completed done read paid sent received returned sold watched bezahlt erledigt")
 
@@ -15,7 +16,7 @@ _OUTCOME = headers.Hint("finished completed done read paid sent received returne
 def blanks_repeat(when: Field, rows: list[list[str]], job: Job, file: File) -> bool:
     """Whether an empty date means the one above. `rows` are the first rows of data."""
     # The unused rows of a template hold only its formulas' zeros.
-    cells = [row[when.index] for row in rows if "".join(row).strip("0.,:- $€£")]
+    cells = [row[when.index] for row in rows if "".join(row).strip(f"0.,:- {SIGNS}")]
     blanks = cells.count("")
     # A task that is not yet due and a book that is not yet read have no date, and their name comes first.
     named_first = any(kind_of(cell) == "text" for row in rows if not row[when.index] for cell in row[: when.index])

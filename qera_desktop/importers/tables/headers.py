@@ -3,22 +3,19 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 
 from qera_desktop.importers.archives.limits import LONGEST_NAME
-from qera_desktop.importers.values.numbers import is_currency, is_unit
-
-
-def _unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+from qera_desktop.importers.values.numbers import is_unit
+from qera_desktop.text.currencies import SIGNS, is_currency
+from qera_desktop.text.fold import fold
 
 
 class Hint:
     """Words separated by spaces. A `*` stands for any letters, as in German compounds, and `_` for a space."""
 
     def __init__(self, words: str) -> None:
-        options = "|".join(word.replace("*", r"\w*").replace("_", " ") for word in _unaccented(words).split())
+        options = "|".join(word.replace("*", r"\w*").replace("_", " ") for word in fold(words).split())
         self._pattern = re.compile(rf"(?<!\w)(?:{options})(?!\w)")
 
     def within(self, name: str) -> bool:
@@ -96,8 +93,9 @@ _NO_MEASURE = Hint("per pro por par rate pace speed h l watt kilowatt \\d+")
 @lru_cache(4096)
 def simplified(name: str) -> str:
     """In lower case without accents, with a space between words however they were joined."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _unaccented(name[:LONGEST_NAME]))
-    return " ".join(re.findall(r"[^\W_]+°?|#", spaced.casefold()))
+    pairs = pairwise(" " + name[:LONGEST_NAME])
+    spaced = "".join(f" {letter}" if before.islower() and letter.isupper() else letter for before, letter in pairs)
+    return " ".join(re.findall(r"[^\W_]+°?|#", fold(spaced)))
 
 
 def unit_in(name: str) -> str | None:
@@ -113,4 +111,4 @@ def unit_in(name: str) -> str | None:
         return None if _NO_MEASURE.within(name) or MONEY.within(re.sub("(?i)total|spent", "", name)) else named[0]
     if others and 1 < len(last) <= 4 and last.casefold() not in ("min", "hr", "hour", "days") and is_unit(last):
         return last if is_currency(last) else last.casefold()
-    return last if others and last in ("%", "€", "$", "£") else None
+    return last if others and last in ("%", *SIGNS) else None

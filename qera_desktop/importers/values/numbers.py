@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from babel.numbers import list_currencies
 from msgspec import Struct
 
 from qera_desktop.importers.values.languages import plain
+from qera_desktop.text.currencies import is_currency
 
 Number = int | Decimal
 
@@ -18,7 +18,6 @@ UNITS = frozenset(
     mmhg mg/dl mmol/l steps pcs км м кг г л мин ч""".split()  # noqa: SIM905
 )
 
-_CURRENCY_SIGN = re.compile(r"[A-Z]{0,3}[$¢£¥฿₠-₿]|(?i:kr|zł|kč|ft|lei|fr|rs|rp|руб|р|грн|лв|euros?|円|元|원)\.?")
 _SPELLING = re.compile(
     r"(?P<open>\()?(?P<sign>[-+])? ?(?P<before>[^\d\s()+\-.,]{1,4}\.?)?? ?(?P<late_sign>[-+])?"
     r"(?P<digits>\d(?:[\d.,' ]{0,38}\d)?|[.,]\d{1,30})(?P<exponent>[eE][-+]?\d\d?)?(?:[.,]-|\.)?"
@@ -72,10 +71,6 @@ def shown_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-def is_currency(text: str) -> bool:
-    return bool(_CURRENCY_SIGN.fullmatch(text) and text != "ft") or text in _currency_codes()
-
-
 def is_unit(text: str) -> bool:
     return text.casefold() in UNITS or is_currency(text)
 
@@ -108,8 +103,3 @@ def _to_number(text: str) -> Number:
         return int(text)
     number = Decimal(text)
     return int(number) if "e" in text.lower() and number == number.to_integral_value() else number
-
-
-@cache
-def _currency_codes() -> frozenset[str]:
-    return frozenset(list_currencies() | {"BTC", "ETH", "USDT", "USDC"})

@@ -3,7 +3,6 @@
 SQLite does the work and hands over one value, so a million records never hold up Python's other threads.
 """
 
-import unicodedata
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from threading import Event
@@ -19,6 +18,7 @@ from qera_desktop.library.db.sql import Sql, field_sql, in_user_zone, joined, sq
 from qera_desktop.library.ingest.staging import Numbers, as_json
 from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.records import Column
+from qera_desktop.text.fold import fold
 
 TICK = timedelta(microseconds=1)
 
@@ -135,7 +135,7 @@ def _sort_key(order: Order) -> str:
 
 
 def _without_case_and_accents(text: str) -> str:
-    return "".join(c for c in unicodedata.normalize("NFKD", text[:200].casefold()) if not unicodedata.combining(c))
+    return fold(text[:200])
 
 
 def _condition(library: Library, selection: Selection) -> Sql:

@@ -4,13 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-# Marks that people leave out when they type. In Indic scripts, Thai and kana a mark makes another word, and stays.
-_OPTIONAL = re.compile(
-    "[\u00ad\u0300-\u036f\u0483-\u0489\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u061c\u0640"
-    "\u064b-\u065f\u0670\u06d6-\u06ed\u1ab0-\u1aff\u1dc0-\u1dff\u200c-\u200f\u2060\u20d0-\u20ff\ufe00-\ufe0f"
-    "\ufe20-\ufe2f\U0001f3fb-\U0001f3ff\U000e0020-\U000e01ef]"
-)
-_PLAIN = str.maketrans("øłđðħıŧʼةٱىیکךםןףץ", "olddhit هاييكכמנפצ") | {ord("æ"): "ae", ord("œ"): "oe", ord("þ"): "th"}
+from qera_desktop.text.fold import fold_character
+
 _SYLLABLES = "\u3005-\u3007\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
 _UNSPACED = _SYLLABLES + "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u31f0-\u31ff"
 _FLAG = "\U0001f1e6-\U0001f1ff"
@@ -24,18 +19,12 @@ class _Folding(dict[int, str]):
     """A table for `str.translate` that is filled as characters are met."""
 
     def __missing__(self, code: int) -> str:
-        letters = unicodedata.normalize("NFKD", chr(code))
-        if unicodedata.category(chr(code)) == "So" and not letters.isalnum():
-            letters = chr(code)
-        letters = unicodedata.normalize("NFKD", letters.casefold())
-        folded = self[code] = "".join(map(_as_indexed, _OPTIONAL.sub("", letters).translate(_PLAIN)))
+        folded = self[code] = "".join(map(_as_indexed, fold_character(chr(code))))
         return folded
 
 
 def _as_indexed(character: str) -> str:
     category = unicodedata.category(character)
-    if category == "Nd":
-        return str(unicodedata.decimal(character))
     if category[0] in "LMN" or "\U0001f1e6" <= character <= "\U0001f1ff":
         return character
     # Each emoji is a word, those that are newer than Python's tables among them.

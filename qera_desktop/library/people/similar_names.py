@@ -5,9 +5,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Set
 
-_ACCENTS = re.compile("[\u0300-\u036f\ufe0e\ufe0f]")
-# Unicode does not take these for a letter and an accent, but people type them so.
-_STROKED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+from qera_desktop.text.fold import fold
+
 _PHONE = re.compile(r"\(?\+?[\d ()./\-\u2010-\u2015]+")
 _SHORTEST_NUMBER = 7
 _LONGEST_DIALLING_CODE = 3
@@ -17,18 +16,10 @@ Similarity = tuple[tuple[str, ...], str]
 """Senders, and why they may be one person."""
 
 
-def plain(text: str) -> str:
-    """Without letter case and accents."""
-    if text.isascii():
-        return text.lower()
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-    return unicodedata.normalize("NFC", bare).replace("’", "'")
-
-
 def as_typed(name: str) -> str:
     """What stays of a name however it is typed: no case, accents, direction marks or doubled spaces."""
     if not name.isascii():
-        name = "".join(letter for letter in plain(name) if unicodedata.category(letter) != "Cf").translate(_STROKED)
+        name = "".join(letter for letter in fold(name) if unicodedata.category(letter) != "Cf")
     return " ".join(name.lower().split())
 
 

@@ -14,7 +14,6 @@ import msgspec
 from sqlite_utils import Database
 
 from qera_desktop.library.db.sql import Sql, days_sql, field_sql, joined, marks, sql
-from qera_desktop.library.people.similar_names import plain
 from qera_desktop.library.tallies.describe import same_name
 from qera_desktop.library.tallies.query import (
     Compares,
@@ -27,6 +26,7 @@ from qera_desktop.library.tallies.query import (
     SentBy,
 )
 from qera_desktop.records import Column, Source
+from qera_desktop.text.fold import fold
 
 _COMPARISONS = {"<": "<", "<=": "<=", "=": "=", ">=": ">=", ">": ">"}
 # Thai, kana, Han and Hangul put no space at a word's end.
@@ -80,7 +80,9 @@ def _holds(filter: Filter, source: Source) -> Sql:
         case SentBy():
             return sql("sender IS NOT NULL AND sender IN {0}", _one_of(filter.senders))
         case FieldIs():
-            return sql("tally_fold({0}) IN {1}", cell(source, filter.column), _one_of(list(map(fold, filter.values))))
+            return sql(
+                "tally_fold({0}) IN {1}", cell(source, filter.column), _one_of(list(map(caseless, filter.values)))
+            )
         case During():
             windows = [days_sql(window.start, window.end) for window in filter.windows]
             return joined(" OR ", [Sql(text, tuple(params)) for text, params in windows])
@@ -89,7 +91,7 @@ def _holds(filter: Filter, source: Source) -> Sql:
         case Compares():
             return _compares(filter, source)
         case Mentions():
-            return joined(" OR ", [_mentions(phrase) for phrase in filter.phrases if plain(phrase).strip()])
+            return joined(" OR ", [_mentions(phrase) for phrase in filter.phrases if fold(phrase).strip()])
 
 
 def _compares(filter: Compares, source: Source) -> Sql:
@@ -115,20 +117,20 @@ def _mentions(phrase: str) -> Sql:
     # LIKE rules out most plain ASCII texts without a call into Python.
     return sql(
         "((text LIKE {0} OR length(text) != length(CAST(text AS BLOB))) AND tally_mentions(text, {1}))",
-        f"%{plain(phrase).split()[0]}%",
+        f"%{fold(phrase).split()[0]}%",
         phrase,
     )
 
 
 @lru_cache(maxsize=4096, typed=True)
-def fold(value: object) -> str:
+def caseless(value: object) -> str:
     """A value without its letter case and the spaces around it. An empty cell gives ""."""
     return "" if value is None else unicodedata.normalize("NFC", str(value).strip().casefold())
 
 
 @lru_cache(maxsize=64)
 def _pattern(phrase: str) -> re.Pattern[str]:
-    words = plain(phrase).split()
+    words = fold(phrase).split()
     before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[0]) else ""
     after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, words[-1][-1]) else ""
     return re.compile(before + r"\s+".join(map(re.escape, words)) + after)
@@ -136,7 +138,7 @@ def _pattern(phrase: str) -> re.Pattern[str]:
 
 def add_functions(db: Database) -> None:
     def tally_fold(value: object) -> str:
-        return fold(value)
+        return caseless(value)
 
     def tally_digits(fields: str | None, name: str) -> str | None:
         raw = _CELLS.decode(fields or "{}").get(name)
@@ -146,7 +148,7 @@ def add_functions(db: Database) -> None:
         return int(Decimal(digits).compare(Decimal(number)))
 
     def tally_mentions(text: str, phrase: str) -> bool:
-        return _pattern(phrase).search(plain(text)) is not None
+        return _pattern(phrase).search(fold(text)) is not None
 
     for function in (tally_fold, tally_digits, tally_compare, tally_mentions):
         db.register_function(function, deterministic=True)

@@ -4,9 +4,20 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 
-from qera_desktop.library.tallies.query import Compares, During, FieldIs, Filter, FromSource, Key, Mentions, OnWeekday, Query, SentBy
-from qera_desktop.records import Window
-from qera_desktop.records import Source
+from qera_desktop.library.tallies.query import (
+    Compares,
+    During,
+    FieldIs,
+    Filter,
+    FromSource,
+    Key,
+    Mentions,
+    OnWeekday,
+    Query,
+    SentBy,
+)
+from qera_desktop.records import Source, Window
+from qera_desktop.text.currencies import is_currency
 
 # Not the calendar module's names, which follow whatever locale the window toolkit has set.
 _MONTHS = "January February March April May June July August September October November December"
@@ -141,8 +152,7 @@ def format_figure(value: Decimal | int, unit: str = "") -> str:
     if unit == "s":
         return _duration(value)
     digits = f"{value.normalize(EXACT):f}" if value else "0"
-    is_money = (len(unit) == 3 and unit.isupper()) or unit in ("$", "€", "£")
-    if digits[-2:-1] == "." and (is_money or (not unit and value.as_tuple().exponent == -2)):
+    if digits[-2:-1] == "." and (is_currency(unit) or (not unit and value.as_tuple().exponent == -2)):
         digits += "0"
     return f"{digits}{unit}" if unit in ("", "%") else f"{digits} {unit}"
 

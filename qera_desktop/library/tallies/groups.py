@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from qera_desktop.library.tallies.conditions import fold
+from qera_desktop.library.tallies.conditions import caseless
 from qera_desktop.library.tallies.coverage import covered_days, holds
 from qera_desktop.library.tallies.describe import MONTHS, WEEKDAYS, describe_day, name_window
 from qera_desktop.library.tallies.plan import ANY_DAY, TIME_KEYS, Plan
@@ -35,7 +35,7 @@ def _name(key: Key, bucket: Bucket, value: object) -> tuple[int | str, str] | No
         return bucket.source.name, bucket.source.name
     if key.by in TIME_KEYS:
         return None if bucket.day is None else _name_day(key, date.fromordinal(bucket.day))
-    return (folded, str(value).strip()) if (folded := fold(value)) else None
+    return (folded, str(value).strip()) if (folded := caseless(value)) else None
 
 
 def _name_day(key: Key, day: date) -> tuple[int, str]:
@@ -63,8 +63,8 @@ def without_rows(plan: Plan, key: Key, groups: Groups) -> list[str]:
         # Filters on other fields stay: a bookshop is not the restaurant where least was spent.
         kept = tuple(filter for filter in plan.filters if isinstance(filter, SentBy | FieldIs))
         names = list(by_key(key, scan(replace(plan, query=Query("count", filters=kept, group=key), dates=ANY_DAY))))
-    present = {fold(name) for name in groups}
-    return [name for name in names if fold(name) not in present]
+    present = {caseless(name) for name in groups}
+    return [name for name in names if caseless(name) not in present]
 
 
 def in_calendar_order(plan: Plan, key: Key, groups: Groups) -> Groups:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qera_desktop.library.tallies.conditions import column_of, fold
+from qera_desktop.library.tallies.conditions import caseless, column_of
 from qera_desktop.library.tallies.describe import counted, describe_key, describe_time, format_figure, listed
 from qera_desktop.library.tallies.groups import by_key
 from qera_desktop.library.tallies.measures import Measure, by_unit, pick, rows_of, total, values_of
@@ -54,14 +54,14 @@ def figure_notes(plan: Plan, buckets: Sequence[Bucket], whole: Measure) -> list[
 
 def joined_notes(plan: Plan) -> list[str]:
     """Names the senders who were counted under another name, where that bears on the figure."""
-    named = set(map(fold, plan.named))
+    named = set(map(caseless, plan.named))
     written: dict[str, list[str]] = {}
     for sender in dict.fromkeys(sender for source in plan.sources for sender in plan.senders.get(source.id, ())):
         written.setdefault(plan.people.name(sender), []).append(sender)
     joined = [
         f"{name} (as {listed(senders)})"
         for name, senders in written.items()
-        if senders != [name] and (plan.by_sender or fold(name) in named)
+        if senders != [name] and (plan.by_sender or caseless(name) in named)
     ]
     return [f"Joined names count as one person: {listed(joined)}."] if joined else []
 

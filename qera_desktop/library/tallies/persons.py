@@ -4,16 +4,16 @@ from collections.abc import Callable, Collection, Iterable
 
 from msgspec.structs import replace
 
-from qera_desktop.library.tallies.conditions import fold
+from qera_desktop.library.tallies.conditions import caseless
 from qera_desktop.library.tallies.query import Filter, Query, SentBy
 from qera_desktop.records import People
 
 
 def under_current_names(query: Query, people: People, senders: Collection[str]) -> Query:
     """Any of a person's names becomes the one that they go by. `senders` are the library's."""
-    persons = {fold(people.name(sender)) for sender in senders}
-    former = {fold(sender): name for sender, name in people.names.items() if fold(sender) not in persons}
-    return with_persons(query, lambda name: [people.names.get(name) or former.get(fold(name), name)])
+    persons = {caseless(people.name(sender)) for sender in senders}
+    former = {caseless(sender): name for sender, name in people.names.items() if caseless(sender) not in persons}
+    return with_persons(query, lambda name: [people.names.get(name) or former.get(caseless(name), name)])
 
 
 def every_filter(query: Query) -> tuple[Filter, ...]:

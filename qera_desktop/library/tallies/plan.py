@@ -7,11 +7,10 @@ from qera_desktop.errors import QeraError
 from qera_desktop.library import Library
 from qera_desktop.library.browse import counts
 from qera_desktop.library.db.sql import scope_sql, to_datetime
-from qera_desktop.library.tallies.conditions import column_of, fold
+from qera_desktop.library.tallies.conditions import caseless, column_of
 from qera_desktop.library.tallies.describe import listed
 from qera_desktop.library.tallies.query import Compares, During, FieldIs, Filter, FromSource, Key, Query, SentBy
-from qera_desktop.records import Window
-from qera_desktop.records import People, Scope, Source
+from qera_desktop.records import People, Scope, Source, Window
 
 ANY_DAY = Window(None, None)
 TIME_KEYS = ("weekday", "day", "month", "year")
@@ -35,8 +34,8 @@ class Plan(Struct, frozen=True):
         """A filter by persons, as one by all the names that they write under in a source."""
         if not isinstance(filter, SentBy):
             return filter
-        wanted, senders = set(map(fold, filter.senders)), self.senders.get(source.id, ())
-        return replace(filter, senders=tuple(one for one in senders if fold(self.people.name(one)) in wanted))
+        wanted, senders = set(map(caseless, filter.senders)), self.senders.get(source.id, ())
+        return replace(filter, senders=tuple(one for one in senders if caseless(self.people.name(one)) in wanted))
 
     @property
     def by_sender(self) -> bool:

@@ -1,14 +1,11 @@
 """Typed queries, and the tallies that they give."""
 
-from datetime import date
 from decimal import Decimal
 from typing import Literal
 
 from msgspec import Struct
 
-from qera_desktop.records import Window
-
-from qera_desktop.records import Scope
+from qera_desktop.records import Scope, Window
 
 Operation = Literal["count", "distinct", "sum", "mean", "median", "min", "max", "first", "last", "share"]
 KeyKind = Literal["sender", "field", "thread", "source", "weekday", "day", "month", "year"]

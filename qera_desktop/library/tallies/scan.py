@@ -9,23 +9,23 @@ from qera_desktop.library.db.sql import Sql, joined, scope_sql, sql
 from qera_desktop.library.tallies.conditions import (
     LOCAL_DAY,
     add_functions,
+    caseless,
     cell,
     column_of,
     condition,
     digits,
-    fold,
     is_number,
 )
 from qera_desktop.library.tallies.plan import TIME_KEYS, Plan
 from qera_desktop.library.tallies.query import Compares, During, Key, OnWeekday
 from qera_desktop.records import Scope, Source
+from qera_desktop.text.currencies import as_code
 
 NO_TIME = "time"
 """As `Bucket.gap`. The other gaps are "empty:" or "unreadable:" and a column's name."""
 
 _NULL = Sql("NULL")
 _SENDER = Key("sender")
-_SIGNS = {"€": "EUR", "£": "GBP"}
 
 
 @dataclass
@@ -71,9 +71,9 @@ def scan(plan: Plan) -> list[Bucket]:
             buckets += [Bucket(source, *row) for row in db.execute(*_select(plan, source)).fetchall()]
     spellings: dict[str, str] = {}
     for unit in sorted({bucket.unit for bucket in buckets}):
-        spellings.setdefault(fold(_SIGNS.get(unit, unit)), unit)
+        spellings.setdefault(caseless(as_code(unit)), unit)
     for bucket in buckets:
-        bucket.unit = spellings[fold(_SIGNS.get(bucket.unit, bucket.unit))]
+        bucket.unit = spellings[caseless(as_code(bucket.unit))]
         if plan.query.group == _SENDER and isinstance(bucket.group, str):
             bucket.group = plan.people.name(bucket.group)
         if plan.distinct == _SENDER and isinstance(bucket.distinct, str):

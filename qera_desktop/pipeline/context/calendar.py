@@ -6,9 +6,8 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from qera_desktop.records import Window
 from qera_desktop.pipeline.cues import OVERVIEW, Cue, topics
-from qera_desktop.records import Scope, Source, first_and_last_day
+from qera_desktop.records import Scope, Source, Window, first_and_last_day
 from qera_desktop.text.dates import Mention, find_windows
 from qera_desktop.text.tokenize import Span, words
 

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from qera_desktop.library import Library
 from qera_desktop.library.tallies.describe import describe_day, describe_window
-from qera_desktop.records import Window
-from qera_desktop.records import Scope, Source
+from qera_desktop.records import Scope, Source, Window
 from qera_desktop.text.tokenize import one_line
 
 _MOST_SOURCES = 12

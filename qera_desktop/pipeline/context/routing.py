@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.records import Window
 from qera_desktop.pipeline.context.calendar import Calendar, within
 from qera_desktop.pipeline.cues import OVERVIEW, Cue, topics
 from qera_desktop.pipeline.results import Need, Requirement
 from qera_desktop.pipeline.stages.filter import Plan
-from qera_desktop.records import Scope, Source
+from qera_desktop.records import Scope, Source, Window
 from qera_desktop.text.tokenize import blanked_spans, says
 
 _BY_DATE = ("summary", "timeline", "write")

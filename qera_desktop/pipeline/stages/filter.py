@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from qera_desktop.library.tallies import describe_window
-from qera_desktop.records import Window
 from qera_desktop.pipeline.cues import BREVITY, CAUTION, Cue, topics
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Limit, Need, NeedKind, Removal, Requirement, RequirementKind
@@ -16,6 +15,7 @@ from qera_desktop.pipeline.stages.demands import asks_for_format, asks_for_limit
 from qera_desktop.pipeline.verify.citations import without_citations
 from qera_desktop.pipeline.verify.names import is_german
 from qera_desktop.pipeline.verify.values import implied_values, known_values, values_in
+from qera_desktop.records import Window
 from qera_desktop.text.dates import find_windows
 from qera_desktop.text.tokenize import says, stem, words
 

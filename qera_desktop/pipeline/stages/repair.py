@@ -17,7 +17,8 @@ from qera_desktop.pipeline.stages.guard import Bounds, Change, objection
 from qera_desktop.pipeline.verify.citations import keep_valid_citations, without_citations
 from qera_desktop.pipeline.verify.constraints import has_format, list_items
 from qera_desktop.pipeline.verify.values import values_in
-from qera_desktop.text.tokenize import LIST_MARKER, as_markdown, one_line, sentences, words
+from qera_desktop.text.markdown import as_markdown
+from qera_desktop.text.tokenize import LIST_MARKER, one_line, sentences, words
 
 _LONGEST_EDIT = 400
 _SURROUNDINGS = 160

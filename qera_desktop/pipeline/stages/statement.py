@@ -14,7 +14,8 @@ from qera_desktop.pipeline.verify.constraints import breaches, is_measurable
 from qera_desktop.pipeline.verify.grounding import Support
 from qera_desktop.pipeline.verify.values import known_values, values_in
 from qera_desktop.records import Record
-from qera_desktop.text.tokenize import as_markdown, languages_of, one_line
+from qera_desktop.text.markdown import as_markdown
+from qera_desktop.text.tokenize import languages_of, one_line
 
 _LANGUAGES = """
 Request: How far did the van go?

@@ -18,8 +18,10 @@ from qera_desktop.pipeline.verify.values import (
     quotations,
     values_in,
 )
+from qera_desktop.text.currencies import SIGNS
+from qera_desktop.text.markdown import as_markdown
 from qera_desktop.text.numbers import find_number_words, normal_unit
-from qera_desktop.text.tokenize import Span, as_markdown, blanked, folded, says, stem, words
+from qera_desktop.text.tokenize import Span, blanked, folded, says, stem, words
 
 _NEAR_QUOTE = 82
 _SHORTEST_RESTORED = 12
@@ -165,7 +167,7 @@ def _pieces(quote: str) -> Iterator[Span]:
     """The stretches of a quotation that claim to be verbatim, each from its first word to its last."""
     for piece in _PIECE.finditer(quote):
         if tokens := words(piece[1] or ""):
-            sign = len(quote[: piece.start() + tokens[0].start].rstrip("$€£¥₹#@+"))
+            sign = len(quote[: piece.start() + tokens[0].start].rstrip(f"{SIGNS}#@+"))
             yield sign, piece.start() + tokens[-1].end
 
 

@@ -45,20 +45,34 @@ _AFTER_A_VERB = ("you", "he", "she", "they", "come", "go", "need", "want", "get"
 def add_terms(chart: Chart, today: date, latest: date) -> None:
     """Adds every period that the text could name. `latest` is the day that a bare "the 15th" looks back from."""
     add_numerals(chart, today)
+    _add_months_and_years(chart)
     _add_names(chart)
     _add_days(chart, latest)
     _add_relative(chart, today)
     _add_parts(chart, today)
-    _add_years(chart, today)
+    _add_relative_years(chart, today)
+    _pin_to_years(chart)
 
 
-def _add_names(chart: Chart) -> None:
-    rule = chart.rule
+def add_calendar_terms(chart: Chart, today: date) -> None:
+    """Adds only days, months and years by their names and numbers."""
+    add_numerals(chart, today)
+    _add_months_and_years(chart)
+    _add_days(chart, today)
+    _pin_to_years(chart)
+
+
+def _add_months_and_years(chart: Chart) -> None:
     for start, end, (month,) in chart.matches("month"):
         chart.add("doubtful" if _is_verb(chart, start) else "sure", start, end, months(month))
     for start, end, (month,) in chart.matches("short month"):
         plain = chart.starting("english short month", start) and chart.words[start] not in ("jan", "mar", "sept")
         chart.add("sure" if plain else "doubtful", start, end, months(month))
+    chart.rule("year", lambda year: [whole_year(year)])
+
+
+def _add_names(chart: Chart) -> None:
+    rule = chart.rule
     rule("quarter", lambda number: [months(number * 3 - 2, 3)])
     rule("nth=1,2,3,4 + unit=quarter", lambda number, _: [months(number * 3 - 2, 3)])
     rule("half-year", lambda number: [months(number * 6 - 5, 6)])
@@ -69,7 +83,6 @@ def _add_names(chart: Chart) -> None:
     for start, end, (_, week) in chart.matches("week number + count + !month|unit"):
         if chart.word(end - 1).isdecimal():
             chart.add("sure", start, end, _numbered_week(week))
-    rule("year", lambda year: [whole_year(year)])
 
 
 def _is_verb(chart: Chart, index: int) -> bool:
@@ -197,11 +210,15 @@ def _weekday_of(weekday: int, week: Period) -> list[Period]:
     return [week.narrowed(nth_weekday, 1, weekday)] if days and (days[1] - days[0]).days == 6 else []
 
 
-def _add_years(chart: Chart, today: date) -> None:
+def _add_relative_years(chart: Chart, today: date) -> None:
     rule = chart.rule
     rule("relative", lambda named: [today.year + named[1]] if named[0] == "year" else [], "some year")
     rule("direction + unit=year", lambda way, _: [today.year + way], "some year")
     rule(f"unit=year + {_DIRECTION_LAST}", lambda _, way: [today.year + way], "some year")
+
+
+def _pin_to_years(chart: Chart) -> None:
+    rule = chart.rule
     rule("unit=year + year", lambda _, year: [year], "some year")
     rule("sure|doubtful + .? + ~~ + year|'year|some year", lambda period, _, year: _in_year(period, year))
     for start, end, (year, period) in chart.matches("year|some year + ~~ + sure|doubtful"):

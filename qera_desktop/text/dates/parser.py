@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from qera_desktop.text.dates.vocabulary import ANY_LANGUAGE, vocabulary
 from qera_desktop.text.numbers.phrases import likely_languages, tokenize
+from qera_desktop.text.numbers.words import cardinals_at, ordinals_at
 
 # Relative days in one language that are everyday words in another: German "hier", French "ma".
 _FALSE_FRIENDS = frozenset({"hier", "ma", "maine", "dun", "letos", "loni", "azi"})
@@ -55,6 +56,19 @@ class Chart:
                     self.add("short month" if doubtful and word.isalpha() else kind, index, end, value)
                     if kind == "short month" and "en" in languages:
                         self.add("english short month", index, end, value)
+            if index >= blocked_until:
+                self._add_spelled_numbers(index)
+
+    def _add_spelled_numbers(self, index: int) -> None:
+        for end, value, languages in cardinals_at(self.words, index):
+            if 0 < value <= 100:
+                self.add("count", index, end, value)
+            # English and German name a day by its ordinal.
+            if 1 < value <= 31 and languages - {"en", "de"}:
+                self.add("spelled day", index, end, value)
+        for end, value in ordinals_at(self.words, index):
+            if value <= 31:
+                self.add("spelled day", index, end, value)
 
     def _is_morning(self, index: int) -> bool:
         word = self.words[index]

@@ -4,7 +4,7 @@ from functools import cache
 from typing import Any
 
 from qera_desktop.text.numbers.phrases import LANGUAGES, MAIN_LANGUAGES, Phrases, cldr
-from qera_desktop.text.numbers.spelled import ARTICLES, cardinals
+from qera_desktop.text.numbers.spelled import ARTICLES
 
 WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 
@@ -133,8 +133,6 @@ _WORDS: dict[str, dict[Any, str]] = {
     "no date": {0: "out_of may_i may_we may_be may_have may_not good_day guten_tag have_a_good_weekend"},
     "ranking": {0: "top best"},
 }
-_ENGLISH_DAYS = "fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth"
-_ENGLISH_DAYS += " seventeenth eighteenth nineteenth twentieth"
 _SHORT_WEEKDAYS = "mon tue|tues wed thu|thur|thurs fri sat sun"
 # "In March" is a case that CLDR does not list: how many letters to cut from "of March", and what to add.
 _MONTH_CASES = {"ru": (1, "е у"), "uk": (1, "і"), "pl": (1, "u"), "cs": (1, "u i"), "fi": (2, "ssa sta hun n")}
@@ -162,7 +160,6 @@ def vocabulary() -> Phrases[tuple[str, Any]]:
         for name in names.split("|"):
             words.add(name, ("short weekday", weekday))
     words.add("sept", ("short month", 9))
-    _add_numbers(words)
     return words
 
 
@@ -209,19 +206,3 @@ def _add_relative_phrases(words: Phrases[tuple[str, Any]], language: str) -> Non
                     words.add(before, ("before offset", before), language)
                 if before and placeholder and language in MAIN_LANGUAGES and " " not in after:
                     words.add(after, ("unit", unit), ANY_LANGUAGE)
-
-
-def _add_numbers(words: Phrases[tuple[str, Any]]) -> None:
-    for name, value, language in cardinals():
-        if 0 < value <= 100:
-            words.add(name, ("count", value), language)
-        if language == "de" and 4 < value <= 31:
-            stem = {7: "sieb", 8: "ach"}.get(value, name)
-            words.add(stem + ("ten" if value < 20 else "sten"), ("spelled day", value), language)
-        elif language not in ("en", "de") and 1 < value <= 31:
-            words.add(name, ("spelled day", value), language)
-    ordinals = ["first", "second", "third", "fourth", *_ENGLISH_DAYS.split()]
-    ordinals += [f"twenty-{name}" for name in ordinals[:9]] + ["thirtieth", "thirty-first"]
-    for day, name in enumerate(ordinals, 1):
-        words.add(name, ("spelled day", day))
-        words.add(name.replace("-", " "), ("spelled day", day))

@@ -7,8 +7,9 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from qera_desktop.text.currencies import COMMON_CODES
 from qera_desktop.text.numbers.phrases import UNSPACED, tokenize
-from qera_desktop.text.numbers.units import CURRENCIES, unit_at
+from qera_desktop.text.numbers.units import unit_at
 
 
 class Number(Struct, frozen=True):
@@ -86,7 +87,7 @@ def _read(text: str, start: int, end: int, previous_end: int) -> Number | None:
         after = _unit_after(text, end)
     else:
         scale = None
-    if after[0] and (not unit or after[0] in CURRENCIES):
+    if after[0] and (not unit or after[0] in COMMON_CODES):
         unit, end = after
     elif _GLUED_AFTER.match(text, end):
         return None
@@ -111,7 +112,7 @@ def _currency_before(text: str, start: int, previous_end: int) -> tuple[str, int
         unit, end = unit_at(text[token.start : name_end], 0)
         name = text[token.start : name_end]
         # Signs and codes come before an amount; a word, as in "Euro 2024", does not.
-        if unit in CURRENCIES and end == len(name) and len(name) <= 3 and " " not in name.strip():
+        if unit in COMMON_CODES and end == len(name) and len(name) <= 3 and " " not in name.strip():
             return unit, token.start
     return "", start
 
@@ -120,7 +121,7 @@ def _unit_after(text: str, end: int) -> tuple[str, int]:
     hyphen = bool(re.compile(r"-[^\W\d]{2}").match(text, end))
     unit, unit_end = unit_at(text, end + hyphen)
     # In "3 $5 tickets" the sign belongs to the 5.
-    opens_next = unit in CURRENCIES and text[end].isspace() and text[unit_end : unit_end + 1].isdecimal()
+    opens_next = unit in COMMON_CODES and text[end].isspace() and text[unit_end : unit_end + 1].isdecimal()
     return (unit, unit_end) if unit and not opens_next else ("", end)
 
 
@@ -136,7 +137,7 @@ def _readings(digits: str, unit: str) -> tuple[Decimal, ...]:
         whole, _, decimals = digits.partition(point)
         if re.fullmatch(rf"{grouped}|\d*", whole) and re.fullmatch(r"\d*", decimals):
             readings.append(Decimal(re.sub(r"\D", "", whole) + "." + decimals))
-    if len(set(readings)) == 2 and (unit in CURRENCIES or digits.endswith("000")):
+    if len(set(readings)) == 2 and (unit in COMMON_CODES or digits.endswith("000")):
         readings.sort(reverse=True)
     if readings and (two := re.fullmatch(r"\d+ ([1-9]\d\d(?:[.,]\d+)?)", digits)):
         # A plain space may also part two numbers: "for 2 150 euros".

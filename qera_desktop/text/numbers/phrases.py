@@ -1,10 +1,10 @@
 """Finds known phrases in text, whatever their case, accents and script."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any, NamedTuple
+
+from qera_desktop.text.fold import fold
 
 MAIN_LANGUAGES = ("en", "es", "de", "fr", "it", "pt", "nl")
 """Their connecting words are listed in the tables of numbers and dates. The others get only what CLDR holds."""
@@ -15,8 +15,6 @@ UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 """Thai, kana, Han and Hangul, where no space ends a word: each character is a token."""
 _MARKS = "\u0300-\u036f\u064b-\u065f\u0900-\u0963"
 _TOKEN = re.compile(rf"\d+|(?:[^\W\d_{UNSPACED}]|[{_MARKS}])+|\S")
-_ACCENTS = re.compile("[\u0300-\u036f\u064b-\u065f]")
-_LOOK_ALIKES = str.maketrans("’‘–—‐‑−ı", "''-----i")
 
 _TELLING_WORDS = {
     "en": "the how many much what which who when where did is are were and with have has my you total this that in",
@@ -37,18 +35,9 @@ class Token(NamedTuple):
     end: int
 
 
-@lru_cache(maxsize=8192)
-def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    if word.isdecimal():
-        return "".join(str(int(digit)) for digit in word)
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", word.casefold())).translate(_LOOK_ALIKES)
-
-
 def tokenize(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     found = _TOKEN.finditer(text, start, len(text) if end is None else end)
-    return [Token(_fold(match[0]), *match.span()) for match in found]
+    return [Token(fold(match[0]), *match.span()) for match in found]
 
 
 def likely_languages(words: Iterable[str]) -> frozenset[str]:

@@ -1,61 +1,14 @@
-"""Numbers written in words."""
+"""Amounts written in words: whole numbers, and the halves, quarters and articles that text2num does not read."""
 
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import cache
 
 from qera_desktop.text.numbers.digits import Number, find_numbers
 from qera_desktop.text.numbers.phrases import Phrases, likely_languages, tokenize
 from qera_desktop.text.numbers.units import unit_at
+from qera_desktop.text.numbers.words import cardinals_at
 
-_TO_NINETEEN = {
-    "en": "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen",
-    "es": "cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciséis "
-    "diecisiete dieciocho diecinueve",
-    "de": "null eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf dreizehn vierzehn fünfzehn sechzehn "
-    "siebzehn achtzehn neunzehn",
-    "fr": "zéro un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize dix-sept "
-    "dix-huit dix-neuf",
-    "it": "zero uno due tre quattro cinque sei sette otto nove dieci undici dodici tredici quattordici quindici sedici "
-    "diciassette diciotto diciannove",
-    "pt": "zero um dois três quatro cinco seis sete oito nove dez onze doze treze catorze quinze dezesseis dezessete "
-    "dezoito dezenove",
-    "nl": "nul een twee drie vier vijf zes zeven acht negen tien elf twaalf dertien veertien vijftien zestien "
-    "zeventien achttien negentien",
-}
-# The tens from twenty to a hundred, and how a ten and a digit join.
-_TENS = {
-    "en": ("twenty thirty forty fifty sixty seventy eighty ninety hundred", "{ten}-{digit} {ten}_{digit}"),
-    "es": ("veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa cien", "{ten}_y_{digit} {stem}i{digit}"),
-    "de": ("zwanzig dreißig vierzig fünfzig sechzig siebzig achtzig neunzig hundert", "{digit}und{ten}"),
-    "fr": (
-        "vingt trente quarante cinquante soixante soixante-dix quatre-vingt quatre-vingt-dix cent",
-        "{ten}-{digit} {ten}_{digit} {ten}_et_{digit}",
-    ),
-    "it": ("venti trenta quaranta cinquanta sessanta settanta ottanta novanta cento", "{ten}{digit} {stem}{digit}"),
-    "pt": ("vinte trinta quarenta cinquenta sessenta setenta oitenta noventa cem", "{ten}_e_{digit}"),
-    "nl": ("twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd", "{digit}en{ten}"),
-}
-# How a number joins a hundred and a thousand.
-_SCALES = {
-    "en": ("{}_hundred", "{}_thousand"),
-    "es": ("{}cientos", "{}_mil"),
-    "de": ("{}hundert", "{}tausend"),
-    "fr": ("{}_cents", "{}_mille"),
-    "it": ("{}cento", "{}mila"),
-    "pt": ("{}centos", "{}_mil"),
-    "nl": ("{}honderd", "{}duizend"),
-}
-_IRREGULAR = {
-    "en": {"a_hundred": 100, "a_thousand": 1000, "thousand": 1000, "a_dozen": 12, "half_a_dozen": 6},
-    "es": {"ciento": 100, "quinientos": 500, "setecientos": 700, "novecientos": 900, "mil": 1000, "veintiún": 21},
-    "de": {"tausend": 1000, "fuenf": 5, "zwoelf": 12},
-    "fr": {"mille": 1000, "quatre-vingts": 80, "soixante_et_onze": 71},
-    "it": {"mille": 1000},
-    "pt": {"duas": 2, "duzentos": 200, "trezentos": 300, "quinhentos": 500, "mil": 1000},
-    "nl": {"duizend": 1000},
-}
+_DOZENS = {"a_dozen": 12, "half_a_dozen": 6}
 ARTICLES = "a an un una une ein eine einem einen einer um uma een un'"
 # These are numbers only before a unit.
 _BEFORE_A_UNIT = {
@@ -71,35 +24,11 @@ _WITH_UNIT = {"viertelstunde": "0.25", "dreiviertelstunde": "0.75", "kwartier": 
 _AND_A_HALF = "and_a_half y_media y_medio et_demi et_demie e_mezza e_mezzo e_meia e_meio"
 
 
-def cardinals() -> Iterator[tuple[str, int, str]]:
-    """Each spelling of the numbers up to a hundred, with its value and language."""
-    for language, names in _TO_NINETEEN.items():
-        small = names.split()
-        yield from ((name, value, language) for value, name in enumerate(small))
-        yield from ((name, value, language) for name, value in _IRREGULAR[language].items())
-        tens, joins = _TENS[language]
-        for value, ten in zip(range(20, 101, 10), tens.split(), strict=True):
-            yield ten, value, language
-            # French counts on to nineteen from sixty and eighty.
-            for digit in range(1, 20 if language == "fr" and value in (60, 80) else 10):
-                name = "ein" if small[digit] == "eins" else small[digit]
-                for join in joins.split() if value < 100 else ():
-                    yield join.format(ten=ten, stem=ten[:-1], digit=name), value + digit, language
-
-
 @cache
 def _phrases() -> Phrases[tuple[str, Decimal]]:
     phrases: Phrases[tuple[str, Decimal]] = Phrases()
-    for name, value, language in cardinals():
-        if name not in ARTICLES.split():
-            phrases.add(name, ("number", Decimal(value)), language)
-        name = "ein" if name == "eins" else name
-        if 0 < value < 10:
-            phrases.add(_SCALES[language][0].format(name), ("number", Decimal(value * 100)), language)
-        if 0 < value <= 20 or value % 10 == 0:
-            phrases.add(_SCALES[language][1].format(name), ("number", Decimal(value * 1000)), language)
-        if language == "de" and value <= 12:
-            phrases.add(f"{name}einhalb", ("number", value + Decimal("0.5")), language)
+    for name, count in _DOZENS.items():
+        phrases.add(name, ("number", Decimal(count)))
     for amount, names in _BEFORE_A_UNIT.items():
         for name in names.split():
             phrases.add(name, ("before a unit", Decimal(amount)))
@@ -119,10 +48,10 @@ def find_number_words(text: str) -> list[Number]:
     for index, token in enumerate(tokens):
         if numbers and token.start < numbers[-1].end:
             continue
-        for end, (kind, value), spoken_in in _phrases().at(words, index):
+        for end, (kind, value), spoken_in in _amounts_at(words, index):
             if kind == "more":
                 continue
-            value, end = _with_rest(words, end, value)
+            value, end = _with_half(words, end, value)
             unit, stop = ("h", tokens[end - 1].end) if kind == "hours" else unit_at(text, tokens[end - 1].end)
             if unit:
                 end += len(tokenize(text, tokens[end - 1].end, stop))
@@ -139,14 +68,17 @@ def find_all_numbers(text: str) -> list[Number]:
     return [*find_numbers(text), *find_number_words(text)]
 
 
-def _with_rest(words: list[str], end: int, value: Decimal) -> tuple[Decimal, int]:
-    """Reads on through "two hundred and fifty" and "two and a half"."""
-    if value and value % 100 == 0:
-        start = end + (words[end : end + 1] in (["and"], ["e"]))
-        for rest_end, (kind, rest), _ in _phrases().at(words, start):
-            if kind == "number" and rest < (1000 if value % 1000 == 0 else 100) and rest:
-                return _with_rest(words, rest_end, value + rest)
-    return _with_half(words, end, value)
+def _amounts_at(words: list[str], index: int) -> list[tuple[int, tuple[str, Decimal], set[str]]]:
+    """As `Phrases.at`, longest first."""
+    found = list(_phrases().at(words, index))
+    for end, value, languages in cardinals_at(words, index):
+        if end > index + 1 or words[index] not in ARTICLES.split():
+            found.append((end, ("number", Decimal(value)), languages))
+    # "zweieinhalb"
+    if words[index].endswith("einhalb"):
+        wholes = cardinals_at([words[index].removesuffix("einhalb")], 0)
+        found += [(index + 1, ("number", value + Decimal("0.5")), {"de"}) for _, value, _ in wholes]
+    return sorted(found, key=lambda amount: -amount[0])
 
 
 def _with_half(words: list[str], end: int, value: Decimal) -> tuple[Decimal, int]:

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from functools import cache
 
+from qera_desktop.text import currencies
 from qera_desktop.text.numbers.phrases import LANGUAGES, Phrases, cldr, tokenize
 
 # Each unit's CLDR name, whose first word is its kind, and its size in metres, seconds or grams.
@@ -31,24 +32,7 @@ _UNITS = {
 }
 # Everyday names that CLDR lacks. They outrank its own, so "pounds" is money and "lbs" is weight.
 _EVERYDAY = {
-    "EUR": "€ eur euro euros евро 欧元 ユーロ 유로 يورو",
-    "USD": "$ us$ usd dollar dollars bucks dólar dólares dollari dollaro доллар доллара долларов 美元 ドル 달러 دولار",
-    "GBP": "£ gbp pound pounds quid sterline",
-    "CHF": "chf franken franc francs franchi sfr",
-    "JPY": "¥ jpy yen 円",
-    "CNY": "cny rmb yuan 元",
-    "INR": "₹ inr rs rs. rupee rupees",
-    "BRL": "r$ brl reais",
-    "CAD": "c$ ca$ cad",
-    "AUD": "a$ au$ aud",
-    "MXN": "mx$ mxn",
-    "PLN": "zł pln złotych złote",
-    "RUB": "₽ руб рубль рубля рублей",
-    "UAH": "₴ грн",
-    "TRY": "₺ tl",
-    "KRW": "₩ 원",
-    "ILS": "₪",
-    "CZK": "kč czk",
+    **currencies.NAMES,
     "km": "kms kilometre kilometres kilometern",
     "m": "metre metres metern",
     "cm": "centimetre centimetres",
@@ -63,8 +47,6 @@ _EVERYDAY = {
     "L": "litre litres",
     "%": "per_cent ٪",
 }
-_OTHER_CODES = "ARS CLP COP DKK HKD HUF IDR ILS KRW NOK NZD PHP RON RUB SEK SGD THB TRY UAH ZAR"
-CURRENCIES = frozenset(_OTHER_CODES.split()) | {unit for unit in _EVERYDAY if unit not in _UNITS}
 
 
 @cache
@@ -96,7 +78,7 @@ def unit_at(text: str, position: int) -> tuple[str, int]:
     tokens = tokenize(text, position, position + 40)
     if not tokens or "\n" in text[position : tokens[0].start]:
         return "", position
-    if (code := text[tokens[0].start : tokens[0].end]) in CURRENCIES:
+    if (code := text[tokens[0].start : tokens[0].end]) in currencies.COMMON_CODES:
         return code, tokens[0].end
     for end, unit, _ in _names().at([token.word for token in tokens], 0):
         # The "d" of "d'entre eux" is no unit.

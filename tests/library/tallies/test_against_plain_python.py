@@ -13,9 +13,18 @@ from qera_desktop.library import Library
 from qera_desktop.library.ingest.staging import NewRecord
 from qera_desktop.library.people.roster import Roster
 from qera_desktop.library.tallies import run_query, tally_record_ids
-from qera_desktop.library.tallies.query import Compares, During, FieldIs, FromSource, Key, Mentions, OnWeekday, Query, SentBy
-from qera_desktop.records import Window
-from qera_desktop.records import Column, Scope
+from qera_desktop.library.tallies.query import (
+    Compares,
+    During,
+    FieldIs,
+    FromSource,
+    Key,
+    Mentions,
+    OnWeekday,
+    Query,
+    SentBy,
+)
+from qera_desktop.records import Column, Scope, Window
 
 START, DAYS = date(2024, 11, 1), 140
 KINDS, WORDS = ["Run", "run ", "Ride", "Über"], ["tea", "team", "Steak", "ok"]

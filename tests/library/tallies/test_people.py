@@ -13,8 +13,7 @@ from qera_desktop.library.people.roster import Roster, who_is_who
 from qera_desktop.library.people.similar_names import alike
 from qera_desktop.library.tallies import run_query, tally_record_ids
 from qera_desktop.library.tallies.query import During, Key, Query, SentBy, Tally
-from qera_desktop.records import Window
-from qera_desktop.records import People, Scope
+from qera_desktop.records import People, Scope, Window
 
 PHONE = "+49 170 1234567"
 SENDERS = ["Ana Silva", "Bjørn", "Me", "ana.silva", PHONE, "Zoë"]

@@ -8,10 +8,20 @@ from msgspec.structs import replace
 from qera_desktop.errors import QeraError
 from qera_desktop.library.ingest.staging import NewRecord
 from qera_desktop.library.tallies import describe_filter, describe_window, format_figure, run_query, tally_record_ids
-from qera_desktop.library.tallies.query import Compares, During, FieldIs, FromSource, Key, Mentions, OnWeekday, Query, SentBy, Tally
-from qera_desktop.records import Window
+from qera_desktop.library.tallies.query import (
+    Compares,
+    During,
+    FieldIs,
+    FromSource,
+    Key,
+    Mentions,
+    OnWeekday,
+    Query,
+    SentBy,
+    Tally,
+)
 from qera_desktop.pipeline.results import Answer
-from qera_desktop.records import Column, Scope
+from qera_desktop.records import Column, Scope, Window
 
 RIDES = FieldIs("Activity", ("Ride",))
 MARCH_2024 = Window(date(2024, 3, 1), date(2024, 3, 31))

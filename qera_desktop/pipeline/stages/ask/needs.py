@@ -7,11 +7,11 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from qera_desktop.records import Window
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.grammars import write_json
 from qera_desktop.pipeline.results import Need, NeedKind, Requirement
+from qera_desktop.records import Window
 from qera_desktop.text.tokenize import one_line
 
 _Phrase = Annotated[str, Meta(min_length=1, max_length=60)]

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from qera_desktop.records import Window
 from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.context.calendar import Calendar
 from qera_desktop.pipeline.cues import AND, FIRST_PERSON, PLAIN, REFERS_BACK, Cue, topics
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Need
+from qera_desktop.records import Window
 from qera_desktop.text.tokenize import blanked_spans, one_line, words
 
 _LIKELY_WORDS = """

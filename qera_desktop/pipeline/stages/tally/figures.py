@@ -10,12 +10,11 @@ from qera_desktop.library import Library
 from qera_desktop.library.tallies import format_figure, run_query, tally_record_ids
 from qera_desktop.library.tallies.describe import counted, listed, rounded
 from qera_desktop.library.tallies.query import Compares, During, Query, Tally, json_number
-from qera_desktop.records import Window
 from qera_desktop.pipeline.cues import PLAIN, Cue
 from qera_desktop.pipeline.stages.tally.mentions import Mention
 from qera_desktop.pipeline.stages.tally.subjects import Subject, unit_meant, unit_of
 from qera_desktop.pipeline.stages.tally.terms import is_a_placing
-from qera_desktop.records import Record
+from qera_desktop.records import Record, Window
 from qera_desktop.text.numbers import convert, find_numbers
 from qera_desktop.text.tokenize import words
 

@@ -10,11 +10,12 @@ from typing import Literal
 from msgspec import Struct
 from rapidfuzz.distance import OSA
 
-from qera_desktop.library.people.similar_names import phone_number, plain, same_number
+from qera_desktop.library.people.similar_names import phone_number, same_number
 from qera_desktop.library.tallies.query import During, FieldIs, Filter, FromSource, Mentions, OnWeekday, SentBy
 from qera_desktop.pipeline.cues import PLAIN, topics
 from qera_desktop.pipeline.stages.tally.subjects import Subject, unit_meant, unit_of
 from qera_desktop.text import dates
+from qera_desktop.text.fold import fold
 from qera_desktop.text.numbers import Number, convert, find_number_words, find_numbers
 from qera_desktop.text.tokenize import Span, says, stem, words
 
@@ -83,8 +84,8 @@ def _people(text: str, subject: Subject) -> Iterator[Mention]:
     for span, whole, names in (*_matches(text, subject.names), *_phone_numbers(text, subject.names)):
         persons = tuple(dict.fromkeys(subject.names[name] for name in names))
         # A first name is as good as the full one.
-        said = plain(text[slice(*span)])
-        exact = whole or set(persons) == {subject.names[name] for name in names if said in plain(name).split()}
+        said = fold(text[slice(*span)])
+        exact = whole or set(persons) == {subject.names[name] for name in names if said in fold(name).split()}
         each = [SentBy((person,)) for person in persons] if len(persons) > 1 else []
         yield Mention(*span, "person", (SentBy(persons), *each), whole=exact)
 

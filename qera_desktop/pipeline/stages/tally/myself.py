@@ -9,11 +9,12 @@ from qera_desktop.library.people.similar_names import phone_number
 from qera_desktop.library.tallies.describe import listed
 from qera_desktop.library.tallies.persons import every_filter
 from qera_desktop.library.tallies.query import Filter, FromSource, Mentions, SentBy, Tally
-from qera_desktop.pipeline.cues import PLAIN, Cue
+from qera_desktop.pipeline.cues import CUED_LANGUAGES, PLAIN, Cue
 from qera_desktop.pipeline.stages.tally.cues import ARITHMETIC, GENERAL, MESSAGES, NAMES_A_WORD, WRITES
 from qera_desktop.pipeline.stages.tally.mentions import Mention
 from qera_desktop.pipeline.stages.tally.subjects import Subject
 from qera_desktop.pipeline.verify.values import quotations
+from qera_desktop.text.first_person import first_person
 from qera_desktop.text.numbers.phrases import likely_languages
 from qera_desktop.text.tokenize import words
 
@@ -25,10 +26,10 @@ _UNKNOWN = "me (the user)"
 _HOW_TO_SAY = "under People, or with: qera people"
 
 # Spanish leaves the pronoun to the verb.
-_I = Cue("i yo ich je j envié escribí mandé dije mencioné publiqué respondí recibí")
+_I = Cue(first_person("I", languages=CUED_LANGUAGES) + " envié escribí mandé dije mencioné publiqué respondí recibí")
 _SPANISH_PERFECT = Cue("he_enviado he_escrito he_mandado he_dicho he_mencionado he_publicado he_recibido")
-_MY = Cue("my mi mis mein meine meinen meinem meiner meines mon ma mes")
-_ME = Cue("me myself mine mío míos mía mías conmigo mir mich moi m miens miennes")
+_MY = Cue(first_person("my", languages=CUED_LANGUAGES))
+_ME = Cue(first_person("me", "doubtful me", languages=CUED_LANGUAGES))
 _MANNER_OF_ASKING = Cue(
     """tell_me show_me give_me get_me find_me let_me remind_me help_me for_me excuse_me can_i could_i may_i i_want
     i_wanted i_need i_wonder i_mean i_think i_ask i_d i_would i_m_curious i_am_curious i_m_wondering i_was_wondering

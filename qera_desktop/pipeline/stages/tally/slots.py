@@ -25,6 +25,7 @@ from qera_desktop.pipeline.stages.tally.subjects import Subject, unit_of
 from qera_desktop.pipeline.stages.tally.synonyms import column_synonyms
 from qera_desktop.pipeline.stages.tally.terms import names_a_key, telling_words
 from qera_desktop.records import Column
+from qera_desktop.text.currencies import is_currency
 from qera_desktop.text.numbers import convert
 from qera_desktop.text.tokenize import blanked_spans, one_line
 
@@ -186,7 +187,7 @@ def dimension_of(column: Column) -> str | None:
         return "speed"
     if convert(Decimal(1), unit, "s") is not None:
         return "time"
-    if (unit.isupper() and len(unit) == 3) or unit in ("$", "€", "£") or MONEY_COLUMN.found_in(column.name):
+    if is_currency(unit) or MONEY_COLUMN.found_in(column.name):
         return "money"
     return next((dimension for dimension, cue in DIMENSIONS.items() if cue.found_in(column.name)), None)
 

@@ -1,9 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from markdown_it import MarkdownIt
 
-from qera_desktop.text.tokenize import LIST_MARKER, as_markdown, find_phrase, folded, one_line, says, sentences
+from qera_desktop.text.tokenize import LIST_MARKER, find_phrase, folded, one_line, says, sentences
 
 PROSE = st.lists(
     st.sampled_from([*"\"“”'.!?。\n *[]-", "Maya", "paid", "Dr.", "23", "Mai", "[1]", "p.m.", "好", "1. ", "- "])
@@ -83,12 +82,6 @@ def test_sentences_lose_no_character(text):
 def test_a_hostile_line_is_split_without_backtracking(unit):
     """Quadratic work on this much text would not end."""
     assert split(unit * (100_000 // len(unit)) + "x")[-1].endswith("x")
-
-
-@pytest.mark.parametrize("text", ["a *b* [1](c) <i>d</i> `e` _f_ &amp; ~~g~~ \\", "snake_case"])
-def test_markdown_shows_text_as_it_is(text):
-    shown = MarkdownIt().enable("strikethrough").parseInline(as_markdown(text))[0].children
-    assert [(token.type, token.content) for token in shown] == [("text", text)]
 
 
 def test_lines_and_words_are_joined():
