@@ -28,13 +28,14 @@ peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platfo
 print(json.dumps([records, time.perf_counter() - wall, time.process_time() - cpu, peak]))
 """
 OURS = MEASURED.format(
-    setup="""from qera_desktop.engine.shelf import Shelf
+    setup="""from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library
 from qera_desktop.search import Search""",
     work="""library = Library(sys.argv[2])
 report = import_paths(library, [sys.argv[1]])
-assert not report.failed and Search(library, Shelf(library.path.parent)).hits("tomorrow count steps"), report.failed
+search = Search(library, InstalledModels(library.path.parent))
+assert not report.failed and search.hits("tomorrow count steps"), report.failed
 records = library.count()
 library.close()""",
 )

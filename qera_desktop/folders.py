@@ -43,12 +43,19 @@ def close_to_others(home: Path) -> None:
 
 
 @contextmanager
-def new_file(path: Path) -> Iterator[Path]:
-    """A private draft, which takes the place of `path` once it is whole."""
-    draft = private_folder(path.parent) / f"{os.urandom(16).hex()}{path.suffix}.part"
+def atomic_write(path: Path, *, make_folder: bool = True, durable: bool = True) -> Iterator[Path]:
+    """A private draft, which takes the place of `path` once it is whole.
+
+    Only a cache that can tell a torn file may do without `durable`, which waits for the disk.
+    """
+    folder = private_folder(path.parent) if make_folder else path.parent
+    draft = folder / f"{os.urandom(16).hex()}{path.suffix}.part"
+    draft.touch(0o600)
     try:
-        draft.touch(0o600)
         yield draft
+        if durable:
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

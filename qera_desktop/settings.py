@@ -1,6 +1,5 @@
 """The user's preferences, which the window, the command line and Python programs share."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from qera_desktop.errors import QeraError
-from qera_desktop.folders import new_file
+from qera_desktop.folders import atomic_write
 
 _FILE = "settings.json"
 
@@ -46,10 +45,8 @@ def change_settings(home: Path, changes: dict[str, Any]) -> Settings:
     except msgspec.ValidationError as error:
         raise QeraError(f"That setting cannot be used: {error}.") from error
     try:
-        with new_file(home / _FILE) as draft, draft.open("wb") as file:
-            file.write(msgspec.json.encode(settings))
-            file.flush()
-            os.fsync(file.fileno())
+        with atomic_write(home / _FILE) as draft:
+            draft.write_bytes(msgspec.json.encode(settings))
     except OSError as error:
         raise QeraError(f"The settings could not be saved in {home}: {error.strerror}. They are unchanged.") from error
     return settings

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 import msgspec
 from msgspec import Struct
@@ -14,6 +13,7 @@ from msgspec.structs import asdict
 from qera_desktop.errors import QeraError
 from qera_desktop.evaluation.grading import Grade, grade, is_solved
 from qera_desktop.evaluation.tasks import Task, TaskId
+from qera_desktop.folders import atomic_write
 from qera_desktop.pipeline.results import Answer, Stage
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
@@ -70,10 +70,8 @@ class AnswersFile:
         self.outcomes[task.id] = Outcome(self._fingerprint, task.id, solved, error, answer.stages, graded)
 
     def rewrite(self, order: Sequence[TaskId]) -> None:
-        with self._explaining():
-            with NamedTemporaryFile(dir=self._path.parent, prefix=".answers-", delete=False) as file:
-                file.writelines(self._lines[id] for id in order)
-            Path(file.name).replace(self._path)
+        with self._explaining(), atomic_write(self._path) as draft, draft.open("wb") as file:
+            file.writelines(self._lines[id] for id in order)
 
     def _load(self) -> None:
         unrelated = QeraError(f"{self._path} exists and is not a file of answers. Name another file to write to.")

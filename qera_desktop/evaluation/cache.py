@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from qera_desktop.engine.model import Model, Prompt, Scored, Usage, Watch, Written
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.folders import new_file
+from qera_desktop.folders import atomic_write
 
 
 class CachedModel:
@@ -81,7 +81,7 @@ class CachedModel:
             return result
         result = compute()
         try:
-            with new_file(path) as draft:
+            with atomic_write(path) as draft:
                 draft.write_bytes(msgspec.json.encode(result))
         except OSError as error:
             raise QeraError(f"The cache cannot be written to {self._folder}: {error.strerror}.") from error

@@ -98,7 +98,7 @@ def test_the_search_models_crash_spares_its_caller_and_the_next_call_works(tmp_p
 
 def test_its_caller_never_loads_llama_cpp(tmp_path, weights):
     code = """import sys, pathlib
-from qera_desktop.engine.encoder_process import EncoderProcess
+from qera_desktop.engine.ipc.encoder_client import EncoderProcess
 print(EncoderProcess(pathlib.Path(sys.argv[1])).encode(["a"]).shape, "llama_cpp" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "model.gguf"]).split() == [
         b"(1,",

@@ -129,8 +129,8 @@ def test_closing_from_another_thread_stops_the_call_and_ends_the_child(model):
 
 def test_no_child_outlives_a_parent_that_is_killed(toy):
     code = (
-        "import sys, pathlib; from qera_desktop.engine import model, process;"
-        "child = process.ModelProcess(pathlib.Path(sys.argv[1])); child.window(model.Watch());"
+        "import sys, pathlib; from qera_desktop.engine import model; from qera_desktop.engine.ipc import client;"
+        "child = client.ModelProcess(pathlib.Path(sys.argv[1])); child.window(model.Watch());"
         "print(flush=True); input()"
     )
     with subprocess.Popen([sys.executable, "-c", code, toy()], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
@@ -168,7 +168,7 @@ def test_a_file_that_is_no_chat_model_is_a_clear_error_until_it_is_mended(toy, t
 
 def test_a_bug_in_the_child_is_named_without_the_prompt(meddled):
     model = meddled(
-        "from qera_desktop.engine.llama import Llama\n"
+        "from qera_desktop.engine.runtime.llama import Llama\n"
         "Llama.count = lambda self, prompt, watch: {}[prompt.messages[0].text]\n"
         "Llama.read = lambda self, prompt, watch: bytes(1 << 60)"
     )
@@ -194,7 +194,7 @@ def test_a_child_that_cannot_start_is_not_blamed_on_memory(meddled, code, messag
 
 WITH_A_GPU = """
 import os, llama_cpp
-from qera_desktop.engine import gpu
+from qera_desktop.engine.runtime import gpu
 gpu.back_end = lambda: "CUDA"
 def devices():
     {trouble}
@@ -241,7 +241,7 @@ def test_a_gpu_that_has_worked_is_not_given_up_for_one_crash(meddled):
 @pytest.mark.skipif(sys.platform == "win32", reason="The stand-in for a bundle is a script.")
 def test_a_frozen_bundle_is_its_own_model_process(toy, tmp_path, monkeypatch):
     bundle = tmp_path / "qera"
-    code = "from qera_desktop.engine.worker import serve_if_asked; serve_if_asked(); exit(2)"
+    code = "from qera_desktop.engine.ipc.worker import serve_if_asked; serve_if_asked(); exit(2)"
     bundle.write_text(f'#!/bin/sh\nexec "{sys.executable}" -c "{code}" "$@"')
     bundle.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(bundle))

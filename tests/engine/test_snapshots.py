@@ -219,7 +219,7 @@ def test_a_model_opened_before_the_forgetting_stores_nothing_even_if_it_starts_l
 
 def test_forgetting_does_not_load_llama_cpp(cache):
     code = (
-        "import sys, pathlib; from qera_desktop.engine.snapshots import forget_snapshots;"
+        "import sys, pathlib; from qera_desktop.engine.runtime.snapshots import forget_snapshots;"
         "forget_snapshots(pathlib.Path(sys.argv[1])); sys.exit(bool({'llama_cpp', 'numpy'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code, cache]).returncode == 0

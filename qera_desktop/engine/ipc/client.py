@@ -1,8 +1,6 @@
 """A model in a long-lived child process, so that a native crash or an out-of-memory kill spares its caller."""
 
 import os
-import subprocess
-import sys
 import weakref
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +12,7 @@ from threading import Lock, Thread
 import msgspec
 from msgspec.structs import replace
 
+from qera_desktop.child_process import start_child
 from qera_desktop.engine.ipc.protocol import WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
 from qera_desktop.engine.model import Prompt, Scored, Usage, Watch, Written
 from qera_desktop.engine.models.discovery import readable_name
@@ -35,15 +34,7 @@ def child_environment() -> dict[str, str]:
 
 class _Child:
     def __init__(self, setup: Setup) -> None:
-        module = [] if getattr(sys, "frozen", False) else ["-P", "-m", "qera_desktop.engine.ipc.worker"]
-        self.process = subprocess.Popen(
-            [sys.executable, *module, WORKER_FLAG],
-            env=child_environment(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        self.process = start_child(Path(__file__).with_name("worker.py"), WORKER_FLAG, environment=child_environment())
         self.closed = self.has_computed = False
         self.status = Status()
         self.replies: SimpleQueue[Reply | None] = SimpleQueue()

@@ -14,7 +14,7 @@ from qera_desktop.engine.models.discovery import Store, gguf_files, readable_nam
 from qera_desktop.engine.models.recommendation import Advice, advise, lack_of_memory
 from qera_desktop.engine.models.validate import flaw_of, parts_of
 from qera_desktop.errors import ModelError, NoModel, QeraError
-from qera_desktop.folders import new_file
+from qera_desktop.folders import atomic_write
 
 _PROJECT = Path(__file__).resolve().parents[3]
 
@@ -236,7 +236,7 @@ class InstalledModels:
     def _remember(self, paths: Iterable[Path]) -> None:
         if written := b"\0".join(map(os.fsencode, paths)):
             try:
-                with new_file(self._choices) as draft:
+                with atomic_write(self._choices) as draft:
                     draft.write_bytes(written)
             except OSError as error:
                 raise QeraError(f"The choice could not be saved in {self.folder}: {error.strerror}.") from error

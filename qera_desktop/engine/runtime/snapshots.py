@@ -17,7 +17,7 @@ from xxhash import xxh3_64
 
 from qera_desktop.engine.model import Tokens
 from qera_desktop.errors import QeraError
-from qera_desktop.folders import new_file, private_folder
+from qera_desktop.folders import atomic_write, private_folder
 
 _LAST_FORGOTTEN = "forgotten"
 _LEFT_FREE_BYTES = 1 << 30
@@ -31,7 +31,7 @@ def forget_snapshots(cache: Path) -> None:
     """Erases every snapshot. A model that was opened before this may still hold the text, so it stores no more."""
     try:
         _erase(private_folder(cache))  # On a full disk, this makes room for the mark.
-        with new_file(cache / _LAST_FORGOTTEN) as draft:
+        with atomic_write(cache / _LAST_FORGOTTEN) as draft:
             draft.write_text(uuid4().hex)
         _erase(cache)
     except OSError as error:
@@ -92,7 +92,7 @@ class Snapshots:
             path = self._path(tokens)
             if not self._may_store or not self._make_room(path.parent, size + len(ending) + 64):
                 return False
-            with new_file(path) as draft:
+            with atomic_write(path, durable=False) as draft:
                 written = write(draft)
                 with draft.open("r+b") as file:
                     if not written or file.seek(0, os.SEEK_END) != written:

@@ -10,7 +10,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from qera_desktop.folders import new_file
+from qera_desktop.folders import atomic_write
 
 _BAND = 1024
 _DAYS_REMEMBERED = 10
@@ -84,5 +84,5 @@ class Throughput:
 
     def _save(self) -> None:
         if self._path:
-            with suppress(OSError), new_file(self._path) as draft:
+            with suppress(OSError), atomic_write(self._path, durable=False) as draft:
                 draft.write_bytes(msgspec.json.encode(self._stored))

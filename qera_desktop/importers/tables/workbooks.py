@@ -3,8 +3,6 @@
 import io
 import pickle
 import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -12,8 +10,10 @@ from datetime import timedelta
 from functools import partial
 from itertools import chain
 from math import isfinite
+from pathlib import Path
 from typing import cast
 
+from qera_desktop.child_process import start_child
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.archives import limits
 from qera_desktop.importers.archives.zips import check_declared_sizes, open_zip
@@ -85,15 +85,8 @@ def _check_parts(data: bytes) -> None:
 
 
 def _run_reader(data: bytes, most_memory: int, file: File) -> tuple[int, bytes]:
-    program = [] if getattr(sys, "frozen", False) else ["-P", workbook_reader.__file__]
     with (
-        subprocess.Popen(
-            [sys.executable, *program, workbook_reader.FLAG, str(len(data)), str(most_memory)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        ) as reader,
+        start_child(Path(workbook_reader.__file__), workbook_reader.FLAG, str(len(data)), str(most_memory)) as reader,
         ThreadPoolExecutor(1) as thread,
     ):
         assert reader.stdin
