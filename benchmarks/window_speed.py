@@ -32,6 +32,7 @@ from window_answers import LONG_ANSWERS, Replaying, rich_answer
 from qera_desktop.library.browse.listing import Order, Selection
 from qera_desktop.pipeline.results import Drafting, Updated
 from qera_desktop.records import Scope
+from qera_desktop.ui.shell.menus import add_menus
 from qera_desktop.ui.shell.window import Window
 
 Action = Callable[[], object]
@@ -179,6 +180,7 @@ def follow_memory(window: Window, assistant: Replaying) -> None:
 def open_window(assistant: Replaying) -> Window:
     assistant.change_settings(read_ahead=False, reading_minutes=0.25, snapshot_gigabytes=0)
     window = Window(assistant)
+    add_menus(window)
     measure(window, window.show)
     gc.freeze()  # As the app does.
     return window

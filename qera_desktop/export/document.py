@@ -1,10 +1,7 @@
 """A saved conversation, or one answer of it, ready to be written in any format."""
 
 from datetime import datetime
-from pathlib import Path
-from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
 from qera_desktop.errors import QeraError
@@ -14,10 +11,6 @@ from qera_desktop.library.conversations import Conversations
 from qera_desktop.library.people.roster import who_is_who
 from qera_desktop.pipeline.results import Answer, saved_answer
 from qera_desktop.records import Scope
-
-Format = Literal["html", "md", "json"]
-FORMATS: dict[Format, str] = {"html": "Web page", "md": "Markdown", "json": "JSON"}
-_SUFFIXES: dict[str, Format] = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".json": "json"}
 
 
 class Document(Struct, frozen=True):
@@ -50,22 +43,3 @@ def read_document(library: Library, conversation: int, number: int | None = None
         scopes,
         {source.id: source.name for source in library.sources() if source.id in named},
     )
-
-
-def format_of(path: Path) -> Format | None:
-    return _SUFFIXES.get(path.suffix.lower())
-
-
-def render(document: Document, format: Format) -> str:
-    match format:
-        case "html":
-            from qera_desktop.export.web_page import web_page
-
-            return web_page(document)
-        case "md":
-            from qera_desktop.export.markdown import markdown
-
-            return markdown(document)
-        case "json":
-            return msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(document)).decode() + "\n"
-    raise QeraError(f"The format is html, md or json, not {format}.")

@@ -25,6 +25,7 @@ from qera_desktop.importers.archives.limits import (
     PastLimit,
     check_lines,
 )
+from qera_desktop.importers.json_cursor import partial_json
 from qera_desktop.importers.values.languages import system_locale
 from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
@@ -128,8 +129,6 @@ class File:
     @cached_property
     def head_json(self) -> Any:
         """As much of a JSON file as its head holds, with the open lists and objects closed. None for other files."""
-        from qera_desktop.importers.json_streams import partial_json
-
         return partial_json(self.head_text)
 
     @cached_property

@@ -14,7 +14,7 @@ from qera_desktop.library.browse import counts
 from qera_desktop.library.db.connection import LibraryError, Storage
 from qera_desktop.library.db.sql import RECORD_COLUMNS, in_user_zone, scope_sql, to_record
 from qera_desktop.library.erasure import erase, finish_erasures
-from qera_desktop.library.index.status import index_the_rest
+from qera_desktop.library.index.backfill import index_the_rest
 from qera_desktop.records import Column, Record, Scope, Source
 
 __all__ = ["Library", "LibraryError"]

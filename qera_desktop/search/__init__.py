@@ -10,7 +10,8 @@ from sqlite_utils import Database
 from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.errors import ModelError, Stopped
 from qera_desktop.library import Library
-from qera_desktop.library.index.status import index_the_rest, unindexed
+from qera_desktop.library.index.backfill import index_the_rest
+from qera_desktop.library.index.status import unindexed
 from qera_desktop.library.index.vectors import Vectors, has_vectors
 from qera_desktop.library.index.words import WordIndex, editions
 from qera_desktop.library.ingest.staging import Numbers

@@ -92,11 +92,13 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
 
 
 def _run_window(app: QApplication, assistant: Assistant, handover: SingleInstance) -> int:
+    from qera_desktop.ui.shell.menus import add_menus
     from qera_desktop.ui.shell.window import Window
 
     # Qt's own file dialog would store the folders that it has been to, and their names may be sources'.
     QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
     window = Window(assistant)
+    add_menus(window)
     with CrashHandler(window, assistant.home):
         window.show()
         handover.deliver_to(window.come_forward)

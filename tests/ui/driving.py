@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel
 from qera_desktop.ui.pages.reader.rows import PAGE
 from qera_desktop.ui.pages.search.page import SearchPage
 from qera_desktop.ui.panel.evidence import Quote
+from qera_desktop.ui.shell.menus import add_menus
 from qera_desktop.ui.shell.window import Window
 from qera_desktop.ui.widgets.formatting import records_title
 from qera_desktop.ui.widgets.rich_text import RichText
@@ -73,6 +74,7 @@ class User:
     def __init__(self, qtbot, assistant):
         self.qtbot, self.assistant = qtbot, assistant
         self.window = Window(assistant)
+        add_menus(self.window)
         self.window.resize(1240, 780)
         self.window.show()
         self.activate(self.window)

@@ -13,7 +13,8 @@ from qera_desktop.errors import QeraError
 from qera_desktop.importers.archives.limits import MOST_CELLS, MOST_COLUMNS, TooSparse, TooWide, checked_name
 from qera_desktop.importers.documents import notes
 from qera_desktop.importers.job import File, Job, NewSource
-from qera_desktop.importers.json_streams import DECODER, Cursor, json_items
+from qera_desktop.importers.json_cursor import DECODER
+from qera_desktop.importers.json_streams import Cursor, json_items
 from qera_desktop.importers.tables.layout import Layout, Row
 from qera_desktop.importers.tables.table import Table, grid_sources
 from qera_desktop.importers.values.numbers import Exact

@@ -1,7 +1,5 @@
 """Which sources have a word index. It is apart from the indexing, so that a library opens without NumPy."""
 
-from threading import Event
-
 from sqlite_utils import Database
 
 from qera_desktop.library.db.connection import Storage
@@ -16,12 +14,3 @@ def unindexed(storage: Storage) -> dict[int, int]:
     """The sources that a migration has left without an index, with their numbers of records."""
     with storage.reading() as db:
         return dict(db.execute("SELECT id, records FROM sources WHERE id NOT IN (SELECT source FROM outlines)"))
-
-
-def index_the_rest(storage: Storage, stop: Event | None = None) -> None:
-    for source in unindexed(storage):
-        from qera_desktop.library.index.build import index_source
-
-        with storage.writing(stop) as db:
-            if source in unindexed(storage):
-                index_source(db, source)

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QMimeData, Qt
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu
 
-if TYPE_CHECKING:
-    from qera_desktop.ui.pages.chat.turn import Turn
-    from qera_desktop.ui.shell.window import Window
+from qera_desktop.ui.pages.chat.turn import Turn
+from qera_desktop.ui.shell.window import Window
 
 _Keys = QKeySequence.StandardKey
 _EDITING = {

@@ -25,7 +25,6 @@ from qera_desktop.ui.shell.columns import Columns
 from qera_desktop.ui.shell.drag_drop import DropWindow
 from qera_desktop.ui.shell.importing import Importing
 from qera_desktop.ui.shell.jobs import Work
-from qera_desktop.ui.shell.menus import add_menus
 from qera_desktop.ui.shell.page_stack import Pages
 from qera_desktop.ui.shell.preferences import Preferences
 from qera_desktop.ui.shell.state import recall, remember
@@ -69,7 +68,6 @@ class Window(DropWindow):
         self.chat = ChatPage(assistant, work, self.sources, self.stock, memory.mode)
         self._lay_out()
         self._connect()
-        add_menus(self)
         if not self.restoreGeometry(memory.geometry):
             self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         self._show_state()
