@@ -26,23 +26,14 @@ from qera_desktop.importers.archives.limits import (
     check_lines,
 )
 from qera_desktop.importers.json_cursor import partial_json
-from qera_desktop.importers.values.languages import system_locale
 from qera_desktop.library.ingest.staging import LONGEST_RECORD
 
 HEAD_SIZE = 64 * 1024
 
 _CHUNK = 256 * 1024
 _ENCODING_SAMPLE = MEGABYTE
-_ENCODINGS = (
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949", "gb18030", "big5"),
-)
-# A Western "Muñoz" passes for a Polish "Muńoz", so these are candidates only on systems that write them.
-_LOCAL_ENCODINGS = {
-    **dict.fromkeys(("pl", "cs", "sk", "hu", "sl", "hr", "bs", "sr", "ro", "sq"), ("cp1250",)),
-    **dict.fromkeys(("tr", "az"), ("cp1254",)),
-    **dict.fromkeys(("et", "lv", "lt"), ("cp1257",)),
-}
+# With the code pages of DOS, old Macs and mainframes among the candidates, short files are misread more often.
+_ENCODINGS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO
 _FENCED_JSON = re.compile(r"\s*+(```|~~~)(?i:json\w*)? *+\n\s*+(?P<json>[\[{].*\n)\1\s*", re.DOTALL)
 _COMMENTED_JSON = re.compile(r"(?:\s*+//[^\n]*+)++\s*+(?P<json>[\[{].*)", re.DOTALL)
 _LARGEST_WRAPPED = 16 * MEGABYTE
@@ -248,7 +239,7 @@ def _composed(text: str) -> str:
 
 
 def encoding_of(sample: bytes) -> str | None:
-    """None for binary data. Colour codes, as in a saved terminal log, are no sign of that."""
-    encodings = _ENCODINGS + _LOCAL_ENCODINGS.get(system_locale("LC_CTYPE").language, ())
-    found = chardet.detect(sample.replace(b"\x1b[", b" ["), include_encodings=encodings, max_bytes=_ENCODING_SAMPLE)
-    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+    """None for binary data."""
+    found = chardet.detect(sample, encoding_era=_ENCODINGS, max_bytes=_ENCODING_SAMPLE)["encoding"]
+    # The sample may end before the file's first accent.
+    return "utf-8" if found == "ascii" else found

@@ -64,8 +64,8 @@ def test_a_starred_line_from_the_server_is_not_an_action(read):
 
 
 def test_one_log_can_mix_two_encodings(read):
-    log = "[10:00] <a> café ☕\n".encode() + "[10:01] <b> déjà vu\n".encode("cp1252")
-    assert [r.text for r in read("2024-05-01.log", log)] == ["café ☕", "déjà vu"]
+    log = "[10:00] <a> café ☕\n".encode() + "[10:01] <b> déjà vu, c'est la même chose\n".encode("cp1252")
+    assert [r.text for r in read("2024-05-01.log", log)] == ["café ☕", "déjà vu, c'est la même chose"]
 
 
 def test_daily_files_are_one_chat_for_each_channel(drop):

@@ -125,19 +125,26 @@ def test_an_accent_far_into_a_plain_file_is_read_right(read):
     )
 
 
+@pytest.mark.parametrize("locale", ["en_GB", "pl_PL"])
 @pytest.mark.parametrize(
-    ("locale", "encoding", "payee"),
+    ("encoding", "payee"),
     [
-        ("pl_PL", "cp1250", "Żabka Łódź, opłata za usługę"),
-        ("tr_TR", "cp1254", "Şişli mağaza alışverişi"),
-        ("lt_LT", "cp1257", "Mokėjimas už šildymą, įmoka"),
-        ("pl_PL", "cp1252", "Crème fraîche à Orléans"),
-        ("en_GB", "cp1252", "Muñoz"),
+        ("cp1250", "Żabka Łódź, opłata za usługę"),
+        ("cp1251", "Оплата услуг"),
+        ("cp1252", "Crème fraîche à Orléans"),
+        ("cp1254", "Şişli mağaza alışverişi"),
+        ("cp1257", "Mokėjimas už šildymą, įmoka"),
+        ("cp932", "コンビニで買い物"),
     ],
 )
-def test_the_code_page_of_the_systems_language_is_read(read, monkeypatch, locale, encoding, payee):
+def test_a_code_page_is_read_whatever_the_systems_language(read, monkeypatch, locale, encoding, payee):
     monkeypatch.setenv("LC_ALL", f"{locale}.UTF-8")
     assert read("t.csv", f"Date;Payee\n2025-01-13;{payee}\n".encode(encoding))[0].fields["Payee"] == payee
+
+
+def test_amounts_are_numbers_where_the_currency_is_written_in_a_code_page(read):
+    rows = "".join(f"2025-01-{day};Żabka Łódź;{day},50 zł\n" for day in range(13, 20))
+    assert read("t.csv", f"Data;Opis;Kwota\n{rows}".encode("cp1250"))[0].fields["Kwota"] == 13.5
 
 
 @pytest.mark.parametrize("opening", ["```json", "\n```", "~~~JSON"])
