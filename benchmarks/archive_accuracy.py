@@ -52,7 +52,10 @@ def lay_out(tasks: Path, logs: list[Path], layout: str, folder: Path) -> Path:
     listed = [task for task in listed if task["kind"] in KINDS and task["files"][0].startswith("WhatsApp")]
     for name in {task["files"][0] for task in listed}:
         chat = (tasks.parent / name).resolve()
-        files = [interleaved(chat, logs, folder)] if layout == "interleaved" else [chat, *logs * (layout == "beside")]
+        if layout == "interleaved":
+            files = [interleaved(chat, logs, folder)]
+        else:
+            files = [chat, *logs] if layout == "beside" else [chat]
         listed = [task | {"files": list(map(str, files))} if task["files"][0] == name else task for task in listed]
     (folder / "tasks.jsonl").write_text("".join(json.dumps(task) + "\n" for task in listed))
     return folder / "tasks.jsonl"

@@ -57,7 +57,7 @@ def cases(assistant: Assistant) -> Iterator[Case]:
 def scan(assistant: Assistant, text: str, scope: Scope | None = None, person: str | None = None, **_: bool) -> None:
     where, params = scope_sql(scope or Scope())
     words = [f"%{word.strip('?')}%" for word in text.split()]
-    where += " AND sender = ?" * bool(person) + " AND text LIKE ?" * len(words)
+    where += (" AND sender = ?" if person else "") + " AND text LIKE ?" * len(words)
     params += [*filter(None, [person]), *words]
     assistant.library.db.execute(f"SELECT count(*) FROM records WHERE {where}", params).fetchall()
 

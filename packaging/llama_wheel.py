@@ -57,7 +57,7 @@ def cmake_options(system: str, machine: str) -> list[str]:
         # The bindings look up functions that llama.cpp does not mark for export.
         options["CMAKE_WINDOWS_EXPORT_ALL_SYMBOLS"] = "ON"
     # Visual Studio's own generator finds its compiler outside a developer prompt.
-    return [f"-D{name}={value}" for name, value in options.items()] + ["-GNinja"] * (system != "Windows")
+    return [f"-D{name}={value}" for name, value in options.items()] + (["-GNinja"] if system != "Windows" else [])
 
 
 def _fetch(tools: Tools, requirement: str, folder: Path) -> Path:

@@ -38,7 +38,7 @@ def with_people(answer: Answer, people: People) -> Answer:
 
 
 def about_model(model: str) -> str:
-    return dotted(model, TRY_OUT * is_try_out(model))
+    return dotted(model, TRY_OUT if is_try_out(model) else "")
 
 
 def asked_about(scope: Scope, names: Mapping[int, str]) -> str:
@@ -56,7 +56,7 @@ def met_share(answer: Answer, noun: str = "") -> str:
 
 def verdict(answer: Answer) -> tuple[Status, str]:
     """How the answer stands as a whole."""
-    not_found = "No answer found" * answer.not_found
+    not_found = "No answer found" if answer.not_found else ""
     if not answer.checked:
         return "not_checked", dotted(
             "Quick answer, not checked" if answer.mode == "draft" else "Not checked", not_found
@@ -70,11 +70,11 @@ def cautions(answer: Answer) -> list[str]:
     """What must be seen wherever the answer is."""
     phrases = ", ".join(f"“{phrase}”" for phrase in answer.unsupported)
     where = "the sources" if answer.coverage.seconds_for_the_rest is None else "what was read"
-    return [f"Not found in {where}, so do not rely on it: {phrases}"] * bool(phrases) + list(answer.notices)
+    return ([f"Not found in {where}, so do not rely on it: {phrases}"] if phrases else []) + list(answer.notices)
 
 
 def requirement_status(requirement: Requirement) -> str:
-    earlier = "From an earlier turn" * requirement.earlier
+    earlier = "From an earlier turn" if requirement.earlier else ""
     return dotted(STATUSES[requirement.status], requirement.kind.capitalize(), earlier)
 
 
@@ -142,4 +142,4 @@ def _limit(limit: Limit) -> str:
         bound = f"At least {limit.least}"
     else:
         bound = f"Exactly {limit.most}" if limit.least == limit.most else f"{limit.least} to {limit.most}"
-    return f"{bound} {limit.unit}" + " each" * limit.per_item
+    return f"{bound} {limit.unit}" + (" each" if limit.per_item else "")

@@ -81,7 +81,7 @@ def _render(renderer: object, tokens: Sequence[Token], at: int, options: object,
         case "link_close":
             return str(env["open"].pop())
         case "heading_open" | "heading_close":
-            return f"<{'/' * (token.nesting < 0)}{_HEADING}>"
+            return f"<{'/' if token.nesting < 0 else ''}{_HEADING}>"
         case "td_open" | "th_open":
             # Qt drops a cell's borders if it has a style of its own, and an exported page allows none.
             return f'<{token.tag} align="{str(token.attrs.get("style", "left")).removeprefix("text-align:")}">'

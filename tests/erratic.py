@@ -29,4 +29,4 @@ class Erratic(Scripted):
             anchor = dice.choice([anchor, anchor, anchor.upper(), dice.choice(self.said)])
             value = dice.choice(["", " = 20", " = 35", " = 7"])
             said += f'\n{number} "{anchor}"{value}' if grammar else f' "{anchor}" [{number}].'
-        return Written(said + "\nend" * bool(grammar), cut_off=dice.random() < 0.03)
+        return Written(said + ("\nend" if grammar else ""), cut_off=dice.random() < 0.03)

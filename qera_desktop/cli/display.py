@@ -39,14 +39,14 @@ def check_display(plugins: Path) -> None:
 def debian_package(library: str) -> str:
     """Debian names a package for its library and that library's version, with a hyphen between two digits."""
     name, _, version = library.lower().replace("_", "-").partition(".so.")
-    return _IRREGULAR_PACKAGES.get(library) or name + "-" * name[-1].isdigit() + version
+    return _IRREGULAR_PACKAGES.get(library) or name + ("-" if name[-1].isdigit() else "") + version
 
 
 def _platforms() -> list[str]:
     if named := os.environ.get("QT_QPA_PLATFORM"):
         return [re.split("[:-]", platform)[0].lower() for platform in named.split(";")]
     wayland = os.environ.get("WAYLAND_DISPLAY") or os.environ.get("XDG_SESSION_TYPE") == "wayland"
-    return ["wayland"] * bool(wayland) + ["xcb"] * bool(os.environ.get("DISPLAY"))
+    return (["wayland"] if wayland else []) + (["xcb"] if os.environ.get("DISPLAY") else [])
 
 
 def _library_problem(platform: str, plugins: Path) -> str | None:

@@ -61,7 +61,7 @@ def _status(entry: ModelEntry, in_use: Path | None) -> str:
 def _about(entry: ModelEntry) -> str:
     if entry.origin != "catalog":
         return entry.description
-    return f"{entry.title}{', for search' * (entry.use == 'search')}. {entry.description}"
+    return f"{entry.title}{', for search' if entry.use == 'search' else ''}. {entry.description}"
 
 
 @app.callback(invoke_without_command=True)

@@ -48,7 +48,12 @@ def list_people(context: typer.Context, as_json: AsJson = False) -> None:
         remark("Nobody writes in your sources yet. Import a chat with: qera import PATH")
         return
     rows = [
-        (p.name + " (you)" * p.is_me, f"{p.records:,}", ", ".join(p.other_names), first_few(p.sources, _SOURCES_SHOWN))
+        (
+            p.name + (" (you)" if p.is_me else ""),
+            f"{p.records:,}",
+            ", ".join(p.other_names),
+            first_few(p.sources, _SOURCES_SHOWN),
+        )
         for p in persons
     ]
     say_table(("Name", "Messages", "Also writes as", "Sources"), rows)
@@ -93,7 +98,7 @@ def separate(
     """Make a joined sender a person of their own again."""
     with _roster() as roster:
         persons = roster.separate(valid_text(name), entirely)
-    say("Now counted as:", *(f"  {_described(person)}" + ": you" * person.is_me for person in persons))
+    say("Now counted as:", *(f"  {_described(person)}" + (": you" if person.is_me else "") for person in persons))
 
 
 @app.command()
@@ -112,7 +117,9 @@ def suggest(as_json: AsJson = False) -> None:
     if as_json:
         say_json(suggestions)
     elif suggestions:
-        rows = [(" + ".join(one.names) + " may be you" * (len(one.names) == 1), one.reason) for one in suggestions]
+        rows = [
+            (" + ".join(one.names) + (" may be you" if len(one.names) == 1 else ""), one.reason) for one in suggestions
+        ]
         say_table(("Names", "Why"), rows)
         remark("Take one up with: qera people join NAME NAME, or qera people me NAME")
     else:

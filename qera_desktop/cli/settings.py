@@ -55,7 +55,7 @@ def show_or_change(
         rows = [(each, _shown(its), _shown(defaults[each]), _MEANINGS.get(each, "")) for each, its in current.items()]
         say_table(("Name", "Value", "Default", "Meaning"), rows)
     else:
-        say(f"{name} is now " * (value is not None) + _shown(current[name]))
+        say((f"{name} is now " if value is not None else "") + _shown(current[name]))
 
 
 def _shown(value: object) -> str:

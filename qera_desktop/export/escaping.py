@@ -42,7 +42,9 @@ def _blocks(nodes: Sequence[SyntaxTreeNode]) -> str:
         block = _block(node)
         # Straight under a paragraph, a bare "-" would make it a heading.
         joined = tight and node.type == "bullet_list" and re.match(r"- \S", block)
-        text += ("\n" if joined else "\n\n") * bool(text) + block
+        if text:
+            text += "\n" if joined else "\n\n"
+        text += block
         tight = node.type == "paragraph" and node.hidden
     return text
 
@@ -85,7 +87,9 @@ def _inline(node: SyntaxTreeNode) -> str:
             return as_portable_markdown(text.lstrip() if before is None or before.type.endswith("break") else text)
     inner = ""
     for piece in map(_inline, node.children):
-        inner += "\\" * (inner.endswith("]") and piece.startswith(("(", ":"))) + piece
+        if inner.endswith("]") and piece.startswith(("(", ":")):
+            inner += "\\"
+        inner += piece
     if node.type == "link":
         address = words(str(node.attrs["href"]))
         return inner if inner == address else f"{inner} ({address})"

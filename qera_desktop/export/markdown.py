@@ -37,7 +37,7 @@ def _answer(answer: Answer) -> Iterator[str]:
     yield from _section("Tallies", *tallies, *_removals(labels.DROPPED_TALLIES, answer.dropped_tallies))
     yield from _section(
         "Evidence",
-        labels.ABOUT_QUOTES * bool(answer.evidence),
+        labels.ABOUT_QUOTES if answer.evidence else "",
         *_evidence(answer),
         *_removals(labels.REJECTED_FINDINGS, answer.rejected_findings),
     )
@@ -77,7 +77,7 @@ def _evidence(answer: Answer) -> Iterator[str]:
     for heading, quotes, complete in labels.quotes_by_need(answer):
         yield f"#### {words(heading)}"
         yield from (block for each in quotes for block in _quote(each))
-        yield from ("No quotes." * (not quotes), labels.INCOMPLETE * (not complete))
+        yield from ("" if quotes else "No quotes.", "" if complete else labels.INCOMPLETE)
 
 
 def _quote(evidence: Evidence) -> tuple[str, str]:

@@ -67,7 +67,7 @@ def _columns(library: Library, records: Iterable[Record]) -> list[tuple[str, _Ce
     taken = {name.casefold() for name, _ in own}
 
     def common(name: str, cell: _Cell, wanted: bool = True) -> list[tuple[str, _Cell]]:
-        return [(f"{name} (record)" if name.casefold() in taken else name, cell)] * wanted
+        return [(f"{name} (record)" if name.casefold() in taken else name, cell)] if wanted else []
 
     return [
         *common("Source", lambda record: names[record.source]),

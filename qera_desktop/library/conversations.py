@@ -174,7 +174,8 @@ def _around(text: str, plain_position: int) -> str:
     # Folding changes a text's length, so the place is sought in the text as it was written.
     at = bisect_left(range(len(text)), plain_position, key=lambda end: len(fold(text[:end])))
     start = text.find(" ", at - _LEAD, at) + 1 or at if at > _LEAD else 0
-    return "…" * bool(start) + " ".join(text[start : start + _EXCERPT].split()) + "…" * (start + _EXCERPT < len(text))
+    before, after = "…" if start else "", "…" if start + _EXCERPT < len(text) else ""
+    return before + " ".join(text[start : start + _EXCERPT].split()) + after
 
 
 def _title(question: str) -> str:

@@ -23,7 +23,7 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 def first_few(names: list[str] | tuple[str, ...], most: int) -> str:
     more = len(names) - most
-    return ", ".join(names[:most]) + f" and {more:,} more" * (more > 0)
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def dotted(*parts: str | None) -> str:

@@ -207,9 +207,9 @@ def test_stop_during_the_conversion_installs_nothing_and_keeps_the_download(shel
 @pytest.mark.parametrize("moment", ["download._verify", "download.os.fsync"])
 def test_a_killed_download_leaves_no_model_and_no_lock(shelf, hub, moment, pytestconfig):
     script = (
-        "import os, pathlib, model_hub; from qera_desktop.engine import download, shelf;"
+        "import os, pathlib, model_hub; from qera_desktop.engine.models import download, installed;"
         f"{moment} = lambda *_: os._exit(9);"
-        f"shelf.Shelf(pathlib.Path({str(shelf.folder)!r}), model_hub.CATALOG).get('plain')"
+        f"installed.InstalledModels(pathlib.Path({str(shelf.folder)!r}), model_hub.CATALOG).get('plain')"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=pytestconfig.rootpath / "tests").returncode == 9
     with pytest.raises(NoModel):

@@ -110,4 +110,4 @@ def test_a_link_shows_its_address_and_needs_a_confirming_click(user, pipeline, c
     assert address in text_of(user.dialog())
     assert opened == []
     user.press("Open link" if opens else "Close", user.dialog())
-    assert opened == [address] * opens
+    assert opened == ([address] if opens else [])

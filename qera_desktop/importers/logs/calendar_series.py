@@ -101,5 +101,5 @@ def _unroll(rule: str, start: date, unrolling: Unrolling, job: Job) -> list[date
         if len(times) not in (int(parts.get("COUNT", -1)), limits.MOST_OCCURRENCES + 1):
             reached = datetime.max
     in_vain = max(0, (reached - origin).days // (period * interval) - len(times))
-    unrolling.count_days(len(times) + in_vain * effort * (1 + positions * ("BYSETPOS" in parts)))
+    unrolling.count_days(len(times) + in_vain * effort * (1 + (positions if "BYSETPOS" in parts else 0)))
     return times

@@ -123,5 +123,5 @@ def _as_cell(value: object) -> str:
         return Exact(int(value) if value == int(value) else f"{value:.15g}")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
-        return f"{'-' * (value < timedelta())}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return f"{'-' if value < timedelta() else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value)

@@ -89,7 +89,9 @@ def _spell(text: str) -> Spelled | None:
         return None
     values = [
         _to_number(
-            "-" * negative + re.sub(rf"[^\d{mark}]", "", found["digits"]).replace(",", ".") + (found["exponent"] or "")
+            ("-" if negative else "")
+            + re.sub(rf"[^\d{mark}]", "", found["digits"]).replace(",", ".")
+            + (found["exponent"] or "")
         )
         if pattern.fullmatch(found["digits"])
         else None

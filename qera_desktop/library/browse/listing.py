@@ -117,7 +117,7 @@ def _ids(library: Library, where: Sql, order: Order | None, stop: Event | None) 
         value = field_sql(order.by.name) if isinstance(order.by, Column) else Sql(order.by)
         keys = f"{_sort_key(order)} {'DESC' if order.descending else 'ASC'} NULLS LAST, coalesce(value, '') = '',"
     # The offset keeps SQLite from reading the cell out of its JSON anew for each mention.
-    rows = "SELECT id, source, position, {0} AS value FROM records WHERE {1}" + " LIMIT -1 OFFSET 0" * bool(order)
+    rows = "SELECT id, source, position, {0} AS value FROM records WHERE {1}" + (" LIMIT -1 OFFSET 0" if order else "")
     query = f"SELECT group_concat(id) FROM (SELECT id FROM ({rows}) ORDER BY {keys} source, position)"
     return numbers(scan(library, sql(query, value, where), stop)[0][0])
 

@@ -261,7 +261,8 @@ def _find(known: dict[str, Person], name: str) -> tuple[Person, list[Sender]]:
     names = [name] if name in known else list(filter(is_meant, known))
     if not names:
         near = [each for each in known if typed and typed in as_typed(each)]
-        raise QeraError(f'Nobody in the library is called "{name}".' + f" Did you mean {_either(near)}?" * bool(near))
+        hint = f" Did you mean {_either(near)}?" if near else ""
+        raise QeraError(f'Nobody in the library is called "{name}".{hint}')
     person = known[names[0]]
     if any(known[each] is not person for each in names):
         raise QeraError(f'"{name}" could be {_either(names)}. Write it exactly as one of them.')
@@ -284,4 +285,5 @@ def _words(names: Iterable[str]) -> set[str]:
 
 
 def _either(names: Sequence[str]) -> str:
-    return " or ".join(f'"{name}"' for name in names[:_MOST_NAMED]) + " or another" * (len(names) > _MOST_NAMED)
+    named = " or ".join(f'"{name}"' for name in names[:_MOST_NAMED])
+    return f"{named} or another" if len(names) > _MOST_NAMED else named

@@ -89,7 +89,8 @@ def describe_filter(filter: Filter, sources: Sequence[Source] = ()) -> str:
         case Compares(column=column, comparison=comparison, number=number):
             sign = _OPPOSITES[comparison] if filter.negated else comparison.replace("<=", "≤").replace(">=", "≥")
             timed = any(c.type == "duration" and same_name(c.name, column) for s in sources for c in s.columns)
-            column += " (without its sign)" * filter.unsigned
+            if filter.unsigned:
+                column += " (without its sign)"
             return f"{column} {sign} {format_figure(number, 's' if timed else '')}"
         case FromSource(sources=ids):
             names = {source.id: source.name for source in sources}

@@ -89,7 +89,7 @@ def _single(plan: Plan) -> _Result:
     query = plan.query
     title = describe_query(query, plan.noun, plan.library.sources())
     if plan.threads is not None:
-        title += f", within the chosen thread{'s' * (len(plan.threads) > 1)} ({listed(plan.threads)})"
+        title += f", within the chosen thread{'s' if len(plan.threads) > 1 else ''} ({listed(plan.threads)})"
     if plan.dates != ANY_DAY:
         title += f", within the chosen dates ({describe_window(plan.dates)})"
     scanned = scan(plan)

@@ -39,9 +39,9 @@ class ImportBanner(QFrame):
             count = sum(len(each.notes) for each in report.imported)
             notes = (f"{counted(count, 'note')} in the details",) if count else ()
         left_out = dotted(
-            f"{counted(len(report.failed), 'file')} failed" * bool(report.failed),
-            f"{skipped:,} skipped" * bool(skipped),
-            f"{counted(len(report.ignored), 'file')} without records" * bool(report.ignored),
+            f"{counted(len(report.failed), 'file')} failed" if report.failed else "",
+            f"{skipped:,} skipped" if skipped else "",
+            f"{counted(len(report.ignored), 'file')} without records" if report.ignored else "",
         )
         lines = [Text(line, "small") for line in (dotted(facts, left_out), *notes[:2]) if line]
         symbol = "warning" if trouble else "info" if report.stopped else "met"

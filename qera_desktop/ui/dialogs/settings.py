@@ -56,7 +56,7 @@ class _Switch(QCheckBox):
 
 def show_settings(parent: QWidget, preferences: Preferences) -> None:
     theme = _Choice(preferences, "theme", _THEMES, _THEMES.__getitem__)
-    minutes = _Choice(preferences, "reading_minutes", _MINUTES, lambda n: f"{n:g} minute{'s' * (n != 1)}")
+    minutes = _Choice(preferences, "reading_minutes", _MINUTES, lambda n: f"{n:g} minute{'s' if n != 1 else ''}")
     space = _Choice(preferences, "snapshot_gigabytes", _GIGABYTES, lambda n: f"Up to {n:g} GB" if n else "Nothing")
     folder = button("Show", lambda: show_folder(preferences.home))
     dialog = Dialog(

@@ -246,5 +246,5 @@ def _findable(person: Person) -> str:
 
 def _cells(persons: Sequence[Person], at: int) -> tuple[str, ...]:
     person = persons[at]
-    name = person.name + " (you)" * person.is_me
+    name = person.name + (" (you)" if person.is_me else "")
     return name, ", ".join(person.other_names), ", ".join(person.sources), f"{person.records:,}"

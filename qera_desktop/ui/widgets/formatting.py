@@ -44,7 +44,7 @@ def span(start: date | None, end: date | None) -> str:
 
 def duration(seconds: int) -> str:
     minutes, rest = divmod(abs(seconds), 60)
-    return f"{'-' * (seconds < 0)}{minutes // 60}:{minutes % 60:02}:{rest:02}"
+    return f"{'-' if seconds < 0 else ''}{minutes // 60}:{minutes % 60:02}:{rest:02}"
 
 
 def about_period(period: Period) -> str:

@@ -359,7 +359,9 @@ def test_no_external_entity_or_document_type_is_loaded(drop, library, tmp_path, 
 def with_prolog(data, prolog):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = {name: archive.read(name).decode() for name in archive.namelist()}
-    return zipped({name: prolog * name.endswith(("s0.xml", "content.xml")) + text for name, text in parts.items()})
+    return zipped(
+        {name: (prolog if name.endswith(("s0.xml", "content.xml")) else "") + text for name, text in parts.items()}
+    )
 
 
 def test_what_people_bring_stays_within_the_limits(capped, tmp_path):

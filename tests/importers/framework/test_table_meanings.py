@@ -332,7 +332,7 @@ def test_the_only_money_beside_expenses_is_signed_under_any_name(rows):
     ],
 )
 def test_bedtimes_arrivals_and_readings_are_times_of_day(rows, header, cell):
-    text = f"Date,{header} / @13,{cell},5" + " / @14,06:00,5" * ("Wind" in header)
+    text = f"Date,{header} / @13,{cell},5" + (" / @14,06:00,5" if "Wind" in header else "")
     assert times(rows(text))[0] == cell[:5]
 
 

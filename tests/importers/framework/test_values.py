@@ -165,4 +165,4 @@ def test_any_cell_gives_a_value_or_none(text):
     number, seconds = spell_number(text), read_duration(text)
     assert number is None or number.with_point is not None or number.with_comma is not None
     assert seconds is None or isinstance(seconds, int | Decimal)
-    assert is_date(text) in (True, False)
+    assert is_date(text) == (read_all(text) != [None])

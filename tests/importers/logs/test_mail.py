@@ -159,4 +159,7 @@ def test_namesakes_are_numbered_by_their_first_mail_and_a_firm_is_one_sender(rea
 )
 def test_a_draft_is_listed_and_not_counted(drop, name, headers, is_draft):
     [imported] = drop("m.zip", zipped({"Inbox": mbox(QUESTION), name: mbox(mail("d", "Hm", headers=headers))})).imported
-    assert (imported.added, [skip.reason for skip in imported.skipped]) == (2 - is_draft, ["It is a draft."] * is_draft)
+    assert (imported.added, [skip.reason for skip in imported.skipped]) == (
+        2 - is_draft,
+        ["It is a draft."] if is_draft else [],
+    )

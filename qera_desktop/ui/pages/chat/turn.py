@@ -113,7 +113,7 @@ class Turn(QWidget):
             for each in sorted(answer.evidence, key=lambda each: each.number)
             if each.number in cited
         }
-        notes = [*cautions(answer), *[f"{answer.how_much_was_read}."] * partly_read]
+        notes = [*cautions(answer), *([f"{answer.how_much_was_read}."] if partly_read else [])]
         blocks = (answer.answer, "\n".join(quotes.values()), "\n".join(notes))
         QGuiApplication.clipboard().setText("\n\n".join(block for block in blocks if block))
         Toast(self, "Copied the answer with its quotes" if quotes else "Copied the answer")
@@ -170,4 +170,5 @@ class _Offer(QWidget):
 
     def set_place(self, latest: bool, busy: bool) -> None:
         self._button.setEnabled(not busy)
-        self._note.setText(self._about + " The answer goes into a copy of the conversation up to here." * (not latest))
+        about_copy = "" if latest else " The answer goes into a copy of the conversation up to here."
+        self._note.setText(self._about + about_copy)

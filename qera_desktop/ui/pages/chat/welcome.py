@@ -36,7 +36,7 @@ class _Step(QFrame):
         self._tick.setVisible(done)
         self._title.setText(title)
         self._text.setText(text)
-        self.setAccessibleName(f"Step {self._position} of 3{', done' * done}: {title}")
+        self.setAccessibleName(f"Step {self._position} of 3{', done' if done else ''}: {title}")
 
 
 class Welcome(QWidget):

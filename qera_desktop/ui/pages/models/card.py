@@ -68,7 +68,7 @@ class ModelCard(QFrame):
         can_go = entry.removal and (entry.installed or entry.downloaded) and stock.downloading != entry.name
         self._offer(self._remove, removal if can_go else "")
         self._show_progress()
-        self.setAccessibleName(dotted(entry.title, "Recommended" * bool(advice), "In use" * active))
+        self.setAccessibleName(dotted(entry.title, "Recommended" if advice else "", "In use" if active else ""))
 
     def _show_main_button(self, active: bool) -> None:
         entry, stock = self.entry, self._stock

@@ -111,7 +111,7 @@ class Overview(QFrame):
         chart = self._connected(Columns(f"Activity by {found.unit}", bars))
         self._busiest.setText(f"By {found.unit} · Busiest: {bars[chart.current].label}")
         undated = [Text(f"Not shown: {records_of(source, found.undated)} without a date.", "small")]
-        refill(self._activity, chart, *undated * bool(found.undated))
+        refill(self._activity, chart, *(undated if found.undated else []))
         self.setTabOrder(self._questions[0].previousInFocusChain() or self, chart)
 
     def _show_ranges(self, found: dict[str, tuple[float, float]]) -> None:
@@ -230,7 +230,7 @@ def _with_value(source: int, column: str, value: str) -> Selection:
 
 def _type_of(column: Column) -> str:
     unit = f"unit in “{column.unit_field}”" if column.unit_field else column.unit if column.type == "number" else ""
-    return dotted(column.type.capitalize(), unit, "never summed" * (not column.additive))
+    return dotted(column.type.capitalize(), unit, "" if column.additive else "never summed")
 
 
 def _values_of(contents: Contents, column: Column) -> str:

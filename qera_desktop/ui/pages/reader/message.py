@@ -73,7 +73,7 @@ class Message:
         marked = self.text.lineForTextPosition(sum(utf16_length(piece.text) for piece in pieces[:lead]))
         self.marked_top = self._text_at.y() + (marked.y() if marked.isValid() else 0)
         self.spoken = dotted(
-            self.name + " (you)" * self.is_mine,
+            self.name + (" (you)" if self.is_mine else ""),
             moment(record.time),
             captions.reply(row.replied_to, setting.people),
             shortened(record.text, 1000),
@@ -166,12 +166,13 @@ class Message:
             y = self.reply.bottom() + 3
         # Text that runs from the right ends at the edge of its room, and leaves the corner to the time.
         aside = beside - lines[-1] if time and time_fits else 0
-        self._text_at = QPointF(left - (room - width + aside) * backwards, y)
+        self._text_at = QPointF(left - (room - width + aside if backwards else 0), y)
         y += ceil(text.boundingRect().height())
         for words in below:
             write(words, self._small, theme.muted)
         if time:
-            y -= step * time_fits
+            if time_fits:
+                y -= step
             write(time, self._small, theme.muted, _RIGHT)
         self.bubble = QRectF(left - _ACROSS, top, width + 2 * _ACROSS, y + _DOWN - top)
 

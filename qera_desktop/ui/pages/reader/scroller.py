@@ -104,7 +104,7 @@ class Scroller(QAbstractScrollArea):
 
     def _height(self, row: int) -> float:
         message = self.message(row)
-        return (message.height if message else _UNLOADED_HEIGHT) + _FOOT * (row == self.rows.count - 1)
+        return (message.height if message else _UNLOADED_HEIGHT) + (_FOOT if row == self.rows.count - 1 else 0)
 
     def _go_to(self, row: int) -> None:
         self.current = row = max(0, min(row, self.rows.count - 1))

@@ -148,7 +148,8 @@ class SearchPage(QWidget):
         )
         if not count:
             filtered = self._wanted != Wanted(self._wanted.text)
-            self._say(f"Nothing found for {words}", "Try other words" + ", or take a filter away" * filtered + ".")
+            advice = "Try other words, or take a filter away." if filtered else "Try other words."
+            self._say(f"Nothing found for {words}", advice)
             return
         more = ". Add a word or a filter to see others" if self._limit == MOST else ", and more as you scroll"
         detail = f"The best {count:,}{more}" if self._has_more else f"{counted(count, 'result')}, the best first"

@@ -31,7 +31,7 @@ class Result(Struct, frozen=True):
 
     @property
     def where(self) -> str:
-        why = "Found by context" * self.by_context
+        why = "Found by context" if self.by_context else ""
         return shortened(dotted(why, self.source if self.person else "", self.hit.record.thread), 200)
 
 
@@ -41,7 +41,7 @@ def snippet(hit: Hit) -> list[Piece]:
     start = 0
     if first > 2 * _LEAD:
         start = text.find(" ", first - _LEAD, first) + 1 or first - _LEAD // 2
-    pieces = [Piece("…" * bool(start)), *cut(text, hit.matched, start, start + _SNIPPET)]
+    pieces = [Piece("…" if start else ""), *cut(text, hit.matched, start, start + _SNIPPET)]
     return [Piece(" ".join(f"{piece.text}.".splitlines())[:-1], piece.marked) for piece in pieces]
 
 
