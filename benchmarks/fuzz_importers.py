@@ -29,7 +29,7 @@ with atheris.instrument_imports(include=["qera_desktop.importers"], exclude=["qe
     from qera_desktop.importers import import_paths, registry
     from qera_desktop.importers.archives.unpack import Unpacker
     from qera_desktop.importers.archives.zips import READ_ERRORS
-    from qera_desktop.importers.files import File, Folder, Meter
+    from qera_desktop.importers.files import File, Folder, ReadProgress
     from qera_desktop.importers.job import Job, Options
     from qera_desktop.library import Library
 
@@ -66,20 +66,20 @@ def short(format: str) -> str:
 def seed_exports(folders: list[Path]) -> Iterator[dict[str, bytes]]:
     """Each chat sample is a folder whose files need each other. Any other seed stands alone."""
     sys.path.insert(0, str(TESTS))
-    from dropping import workbook
     from log_samples import SAMPLES
+    from scratch_library import workbook
 
     yield from ({name: text.encode()} for name, text in SAMPLES.items())
     yield {"costs.xlsx": workbook({"a": [["Date", "For", "Cost"], [("date", 45000), ("duration", 1.5), 6.5]]})}
     for export in sorted((TESTS / "importers/chats/samples").iterdir()):
         yield {str(path.relative_to(export.parent)): path.read_bytes() for path in export.rglob("*") if path.is_file()}
-    for folder in (TESTS / "importers/framework/reported", *folders):
+    for folder in (TESTS / "importers/reported", *folders):
         yield from ({path.name: path.read_bytes()} for path in sorted(folder.rglob("*")) if path.is_file())
 
 
 class Importing:
     def __init__(self, work: Path, exports: list[dict[str, bytes]]) -> None:
-        self.work, self.meter = work, Meter(Event(), work, None)
+        self.work, self.meter = work, ReadProgress(Event(), work, None)
         self.neighbours = {name: export for export in exports if len(export) > 1 for name in export}
 
     def files(self, data: bytes) -> dict[str, bytes]:

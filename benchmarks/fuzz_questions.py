@@ -67,7 +67,7 @@ class Targets:
         self._ask(random.Random(text).choice([example.QUESTION, "List what Nadia bought, in under 40 words."]), text)
 
     def _ask(self, question: str, said: str) -> None:
-        from erratic import Erratic
+        from erratic_model import Erratic
 
         dice = random.Random(zlib.crc32((question + said).encode()))
         with (

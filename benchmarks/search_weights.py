@@ -23,7 +23,7 @@ from qera_desktop.search.candidates import candidates
 from qera_desktop.search.features import Signs, indexed_signs, meaning_signs, written_signs
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.query import read_query
-from qera_desktop.search.semantic import Meaning
+from qera_desktop.search.semantic import SemanticSearch
 from qera_desktop.search.senders import Senders
 from qera_desktop.search.similarity import Similarity
 from qera_desktop.search.weights import CHOSEN
@@ -33,20 +33,20 @@ SHRINKAGE = 0.5
 Example = tuple[Signs, np.ndarray]
 
 
-def examples(assistant: Assistant, questions: list[Question], meaning: Meaning | None) -> Iterator[Example]:
+def examples(assistant: Assistant, questions: list[Question], meaning: SemanticSearch | None) -> Iterator[Example]:
     """The signs of each question's candidates, and each candidate's share of its evidence."""
     db = assistant.library.db
     for question in questions:
-        index, likeness = WordIndex(db, editions(db, [question.source])), None
+        index, similarity = WordIndex(db, editions(db, [question.source])), None
         allowed = Filter(index, Scope(), None)
         query = read_query(db, index, Senders(index, People()), allowed, question.text, typing=False)
         if meaning:
             (vectors := Vectors(index)).catch_up(db)
-            likeness = Similarity(vectors, meaning.direction(query.subject))
-        slots = candidates(index, query, likeness, allowed, 50)
+            similarity = Similarity(vectors, meaning.direction(query.subject))
+        slots = candidates(index, query, similarity, allowed, 50)
         records = assistant.library.get(index.entries["id"][slots].tolist())
         signs = indexed_signs(index, query, slots) | written_signs(query, [record.text for record in records])
-        signs |= meaning_signs(index, query, likeness, slots) if likeness else {}
+        signs |= meaning_signs(index, query, similarity, slots) if similarity else {}
         yield signs, np.array([record.id in question.evidence for record in records]) / len(question.evidence)
 
 
@@ -75,7 +75,7 @@ def fit(examples: list[Example], fixed: dict[str, float]) -> dict[str, float]:
 def fit_all(assistant: Assistant, questions: list[Question]) -> dict[str, float]:
     """Words first, so that they rank as well as they can without the search model."""
     words = fit(list(examples(assistant, questions, None)), CHOSEN)
-    with closing(Meaning(assistant.library, assistant.models)) as meaning:
+    with closing(SemanticSearch(assistant.library, assistant.models)) as meaning:
         return words | fit(list(examples(assistant, questions, meaning)), CHOSEN | words)
 
 

@@ -106,7 +106,7 @@ def browsing(window: Window, assistant: Replaying) -> Steps:
     sources, shares = assistant.library.sources(), [(at + 0.5) / REPEATS for at in range(REPEATS)]
     yield "Tick a source", [partial(window.sources.list.toggled.emit, sources[0].id)] * 10
     yield "The first source that is opened", [partial(window.sources.list.opened.emit, sources[0].id)]
-    from qera_desktop.ui.pages.reader.locations import Listing
+    from qera_desktop.ui.pages.reader.locations import ListLocation
 
     reader = window.reader
 
@@ -121,11 +121,11 @@ def browsing(window: Window, assistant: Replaying) -> Steps:
         yield f"{kind}: overview with its charts", [partial(reader.open_overview, source.id)]
         yield f"{kind}: open a quote", [partial(reader.open_record, each.id, ((0, 3),)) for each in quoted]
         yield f"{kind}: drag the scroll bar", [partial(drag, share * 0.95) for share in shares]
-        yield f"{kind}: go to a date", [partial(reader.open, Listing(whole, day=date(2018, 1, 30)))]
+        yield f"{kind}: go to a date", [partial(reader.open, ListLocation(whole, day=date(2018, 1, 30)))]
         if not source.columns:
-            yield "Chat: one person", [partial(reader.open, Listing(Selection(source.id, person="Maya Lind")))]
+            yield "Chat: one person", [partial(reader.open, ListLocation(Selection(source.id, person="Maya Lind")))]
         for column in source.columns[-2:]:
-            yield f"Log: sort by {column.type}", [partial(reader.open, Listing(whole, Order(column)))]
+            yield f"Log: sort by {column.type}", [partial(reader.open, ListLocation(whole, Order(column)))]
     tally = rich_answer(assistant.library, 0).tallies[0]
     yield "The rows behind a count of all", [partial(reader.open_tally, tally, None)]
     yield "Search, with the pause after a key", [partial(window.sidebar.box.setText, t) for t in ("din", "coffee to")]

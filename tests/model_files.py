@@ -61,7 +61,7 @@ def link_ollama_manifest(folder, name, manifest):
 
 
 def look_in(house, monkeypatch):
-    """Has the shelf search for other programs' models, in a made-up home folder and nowhere else."""
+    """Has InstalledModels search for other programs' models, in a made-up home folder and nowhere else."""
     for variable in FOLDER_VARIABLES.split():
         monkeypatch.delenv(variable, raising=False)
     for variable in ("HOME", "USERPROFILE"):

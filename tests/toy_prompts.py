@@ -27,7 +27,7 @@ def newly_read(model, prompt):
 
 
 def logits(model, prompt):
-    return model.prefixes.reach(model.vocabulary.encode(prompt), prompt.lasting)
+    return model.prefix_cache.reach(model.vocabulary.encode(prompt), prompt.lasting)
 
 
 def fresh_reader(path):
@@ -35,8 +35,8 @@ def fresh_reader(path):
     model = Llama(path)
 
     def read(prompt):
-        model.prefixes.context.go_back(())
-        return model.prefixes.context.extend(model.vocabulary.encode(prompt).tokens)
+        model.prefix_cache.context.go_back(())
+        return model.prefix_cache.context.extend(model.vocabulary.encode(prompt).tokens)
 
     return read
 

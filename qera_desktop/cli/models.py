@@ -20,7 +20,7 @@ app = typer.Typer(rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(metavar="NAME", autocompletion=model_names, help="A name from `qera models`.")]
 
 
-def users_shelf() -> InstalledModels:
+def users_models() -> InstalledModels:
     """The user's models, without opening the user's library."""
     from qera_desktop.engine.models.installed import InstalledModels
     from qera_desktop.folders import default_home, models_folder, private_folder
@@ -28,24 +28,28 @@ def users_shelf() -> InstalledModels:
     return InstalledModels(models_folder(private_folder(default_home())))
 
 
-def fetch(shelf: InstalledModels, name: str) -> Path:
+def fetch(models: InstalledModels, name: str) -> Path:
     from qera_desktop.engine.models.download_progress import DownloadMeter, DownloadProgress
 
     with progress() as show:
 
-        def report(standing: DownloadProgress) -> None:
-            show(f"{name}: {standing.words}", standing.done, 0 if standing.arrived else standing.total)
+        def report(download_progress: DownloadProgress) -> None:
+            show(
+                f"{name}: {download_progress.words}",
+                download_progress.done,
+                0 if download_progress.arrived else download_progress.total,
+            )
 
         try:
-            return shelf.get(name, DownloadMeter(report))
+            return models.get(name, DownloadMeter(report))
         except KeyboardInterrupt:
             remark(f"What has arrived is kept. Resume with: qera models get {name}")
             raise
 
 
-def _in_use(shelf: InstalledModels) -> Path | None:
+def _in_use(models: InstalledModels) -> Path | None:
     try:
-        return shelf.find(None)
+        return models.find(None)
     except NoModel, ModelError:
         return None
 
@@ -71,16 +75,16 @@ def list_models(context: typer.Context, as_json: AsJson = False) -> None:
         return
     from qera_desktop.engine.models.catalog import size_in_words
 
-    shelf = users_shelf()
-    entries = shelf.all()
+    models = users_models()
+    entries = models.all()
     if as_json:
         say_json(entries)
         return
-    in_use = _in_use(shelf)
+    in_use = _in_use(models)
     rows = [(entry.name, _status(entry, in_use), size_in_words(entry.size), _about(entry)) for entry in entries]
     say_table(("Name", "Status", "Size", "About"), rows)
     notes = [one_line(entry.problem) for entry in entries if entry.problem]
-    advice = shelf.advice()
+    advice = models.advice()
     if advice:
         notes.append(f'Recommended here: "{advice.name}". {advice.reason}')
     if any(entry.origin == "found" and not entry.problem for entry in entries):
@@ -103,17 +107,17 @@ def get(
     as_json: AsJson = False,
 ) -> None:
     """Download a model, or resume its download."""
-    shelf = users_shelf()
-    if name is None and (advice := shelf.advice()):
+    models = users_models()
+    if name is None and (advice := models.advice()):
         name = advice.name
         remark(f'Getting "{name}". {advice.reason}')
-    fetch(shelf, name or "")
-    entry = shelf.entry(name or "")
+    fetch(models, name or "")
+    entry = models.entry(name or "")
     if as_json:
         say_json([entry])
         return
     say(f"{entry.name} ({_about(entry)}) is installed: {entry.path}")
-    if entry.use == "answers" and entry.path != _in_use(shelf):
+    if entry.use == "answers" and entry.path != _in_use(models):
         say(f"It is not in use. Switch with: qera models use {shlex.quote(entry.name)}")
 
 
@@ -127,18 +131,18 @@ def use(
     ],
 ) -> None:
     """Make a model the default."""
-    shelf = users_shelf()
-    shelf.choose(model)
-    entry = shelf.entry(str(shelf.find(None)))
+    models = users_models()
+    models.choose(model)
+    entry = models.entry(str(models.find(None)))
     say(f"Now using {entry.name} ({_about(entry)}).")
 
 
 @app.command()
 def delete(name: Name) -> None:
     """Delete a model, or its unfinished download. A file outside QERA's folder is only forgotten."""
-    shelf = users_shelf()
-    entry = shelf.entry(name)
-    shelf.delete(name)
+    models = users_models()
+    entry = models.entry(name)
+    models.delete(name)
     if entry.removal == "forget":
         say(f"{entry.name} is no longer one of your models. Its file was left at {entry.path}")
     else:

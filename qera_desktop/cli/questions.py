@@ -7,7 +7,7 @@ import typer
 
 import qera_desktop
 from qera_desktop import example
-from qera_desktop.cli.models import fetch, users_shelf
+from qera_desktop.cli.models import fetch, users_models
 from qera_desktop.cli.options import (
     AsJson,
     FirstDay,
@@ -83,16 +83,16 @@ def demo(model: ModelName = None, mode: ModeName = "full", as_json: AsJson = Fal
 
     from qera_desktop.settings import read_settings
 
-    shelf = users_shelf()
+    models = users_models()
     try:
-        path = shelf.find(model)
+        path = models.find(model)
     except NoModel:
         if model not in (None, "tiny"):
             raise
         remark("Fetching tiny, a try-out model, since none is installed. Only this download uses the network.")
-        path = fetch(shelf, "tiny")
-    with scratch_folder(shelf.folder.parent) as scratch, qera_desktop.Assistant(scratch, path) as assistant:
-        assistant.change_settings(use_gpu=read_settings(shelf.folder.parent).use_gpu)
+        path = fetch(models, "tiny")
+    with scratch_folder(models.folder.parent) as scratch, qera_desktop.Assistant(scratch, path) as assistant:
+        assistant.change_settings(use_gpu=read_settings(models.folder.parent).use_gpu)
         report = assistant.import_paths(example.PATHS)
         if not as_json:
             names = " and ".join(f'"{imported.source.name}"' for imported in report.imported)

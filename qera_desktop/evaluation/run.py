@@ -41,7 +41,7 @@ def evaluate(
 ) -> Report:
     """Writes a line a task to `out`, going on from the answers that an unchanged run left there.
 
-    A name, a path or None is looked up on the user's shelf. A Model that is passed in stays open.
+    A name, a path or None is looked up among the user's models. A Model that is passed in stays open.
     The folder `cache` keeps the result of each of the model's calls, and snapshots of what it has read.
     """
     listed = read_tasks(tasks)

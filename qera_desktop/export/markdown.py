@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from qera_desktop import labels
 from qera_desktop.export.document import Document
-from qera_desktop.export.escaping import quoted, rewritten, table, words
+from qera_desktop.export.safe_markdown import quoted, rewritten, table, words
 from qera_desktop.library.tallies.describe import describe_time
 from qera_desktop.library.tallies.query import Group, Tally
 from qera_desktop.pipeline.results import Answer, Evidence, Removal, Repair, Requirement

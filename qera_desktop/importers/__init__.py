@@ -13,7 +13,7 @@ from qera_desktop.library import Library
 
 if TYPE_CHECKING:
     from qera_desktop.importers.batch import Batch
-    from qera_desktop.importers.files import Meter
+    from qera_desktop.importers.files import ReadProgress
 
 __all__ = ["Ambiguity", "Choice", "Failure", "ImportReport", "Imported", "Skipped", "import_paths", "import_text"]
 
@@ -40,7 +40,7 @@ def import_paths(
     from qera_desktop.importers.archives.unpack import Unpacker
     from qera_desktop.importers.archives.zips import explain_read_error
 
-    drop, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
+    batch, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
     with ExitStack() as open_files:
         trees = []
         try:
@@ -50,11 +50,11 @@ def import_paths(
                 except Stopped:
                     raise
                 except (QeraError, OSError) as error:
-                    drop.fail(path.name, explain_read_error(error) if isinstance(error, OSError) else str(error))
-            drop.read(trees)
+                    batch.fail(path.name, explain_read_error(error) if isinstance(error, OSError) else str(error))
+            batch.read(trees)
         except Stopped:
-            return drop.report(stopped=True)
-    return drop.report()
+            return batch.report(stopped=True)
+    return batch.report()
 
 
 def import_text(
@@ -71,14 +71,14 @@ def import_text(
     """Imports pasted text as `import_paths` would a file of that name."""
     from qera_desktop.importers.files import File, Folder
 
-    drop, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
+    batch, meter = _begin(library, date_order, decimal_mark, ask, on_progress, stop)
     data, tree = text.encode(errors="replace"), Folder()
     File(name.replace("/", "∕"), tree, len(data), lambda: io.BytesIO(data), meter)
     try:
-        drop.read([tree])
+        batch.read([tree])
     except Stopped:
-        return drop.report(stopped=True)
-    return drop.report()
+        return batch.report(stopped=True)
+    return batch.report()
 
 
 def _begin(
@@ -88,14 +88,14 @@ def _begin(
     ask: Ask | None,
     on_progress: Progress | None,
     stop: Event | None,
-) -> tuple[Batch, Meter]:
+) -> tuple[Batch, ReadProgress]:
     from qera_desktop.importers.batch import Batch
-    from qera_desktop.importers.files import Meter
+    from qera_desktop.importers.files import ReadProgress
     from qera_desktop.importers.job import Options
 
     if date_order not in (None, "dmy", "mdy", "ymd"):
         raise QeraError("The date order must be dmy, mdy or ymd.")
     if decimal_mark not in (None, ".", ","):
         raise QeraError("The decimal mark must be a full stop or a comma.")
-    meter = Meter(stop or Event(), library.scratch, on_progress)
+    meter = ReadProgress(stop or Event(), library.scratch, on_progress)
     return Batch(library, Options(date_order, decimal_mark, ask), meter), meter

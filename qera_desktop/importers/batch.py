@@ -1,4 +1,4 @@
-"""One drop of files from start to end: sort them by format, read each group, and report."""
+"""One batch of files from start to end: sort them by format, read each group, and report."""
 
 import traceback
 from collections import Counter
@@ -10,17 +10,17 @@ from qera_desktop.importers import registry
 from qera_desktop.importers.archives import limits
 from qera_desktop.importers.archives.unpack import NotAFile
 from qera_desktop.importers.archives.zips import READ_ERRORS, explain_read_error
-from qera_desktop.importers.files import File, Folder, Meter
+from qera_desktop.importers.files import File, Folder, ReadProgress
 from qera_desktop.importers.job import Job, Options
 from qera_desktop.importers.report import Failure, Imported, ImportReport, Skipped
 from qera_desktop.importers.unsupported import why_unreadable
 from qera_desktop.library import Library
-from qera_desktop.library.ingest.commit import Stored, intake
+from qera_desktop.library.ingest.commit import Stored, import_transaction
 from qera_desktop.records import Scope
 
 
 class Batch:
-    def __init__(self, library: Library, options: Options, meter: Meter) -> None:
+    def __init__(self, library: Library, options: Options, meter: ReadProgress) -> None:
         self._library, self._options, self._meter = library, options, meter
         self._claimed: dict[File, str | None] = {}
         self._fruitful: set[File] = set()
@@ -82,7 +82,7 @@ class Batch:
 
     def _store(self, format: registry.Format, files: list[File]) -> list[Imported]:
         job, remarks = Job(self._options, self._claimed), []
-        with intake(self._library, self._meter.stop) as waiting:
+        with import_transaction(self._library, self._meter.stop) as waiting:
             for source in format.read(files, job):
                 if waiting.add(source):
                     if source.only_cells and self._names[files[0].name] > 1:

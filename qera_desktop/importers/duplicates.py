@@ -41,7 +41,7 @@ def sparing_others[T](file: File, files: list[File], job: Job, entries: Iterable
         job.skip(str(file.path), f"{error} All of it was left out.")
 
 
-class Repeats:
+class DuplicateFilter:
     """Finds the events that an earlier file holds too. Equal events within one file are real, and all stay."""
 
     def __init__(self, job: Job) -> None:

@@ -40,8 +40,8 @@ _LARGEST_WRAPPED = 16 * MEGABYTE
 _PILE_OF_ACCENTS = re.compile(rb"(?<![^\0])[^\0]{%d}" % (MOST_ACCENTS + 1))
 
 
-class Meter:
-    """Counts the bytes read in a drop, and is where reading notices a Stop."""
+class ReadProgress:
+    """Counts the bytes read in a batch, and is where reading notices a Stop."""
 
     def __init__(self, stop: Event, scratch: Path, on_progress: Callable[[str, int, int], None] | None) -> None:
         self.stop, self.scratch, self._on_progress = stop, scratch, on_progress
@@ -84,7 +84,7 @@ class File:
         folder: Folder,
         size: int,
         opener: Callable[[], IO[bytes]],
-        meter: Meter,
+        meter: ReadProgress,
         disk_path: Path | None = None,
     ) -> None:
         self.name, self.folder, self.size, self.disk_path = name, folder, size, disk_path

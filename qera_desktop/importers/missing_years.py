@@ -13,7 +13,7 @@ LEAP_YEAR = 2000
 _MOST_MONTHS_BACK = 5
 
 
-class Years:
+class MissingYears:
     """The last day gets the year in the file's name, or else the latest year that does not put it in the future.
 
     `days` are all the file's, in its order and in LEAP_YEAR. A log's lines can be a little out of order, so only a leap

@@ -21,7 +21,7 @@ from qera_desktop.search.filters import Filter
 from qera_desktop.search.highlights import matched
 from qera_desktop.search.query import Query, read_query
 from qera_desktop.search.ranking import latest, rank
-from qera_desktop.search.semantic import Meaning
+from qera_desktop.search.semantic import SemanticSearch
 from qera_desktop.search.senders import Senders
 from qera_desktop.search.similarity import Similarity
 
@@ -49,7 +49,7 @@ class Search:
     """Any thread may call it."""
 
     def __init__(self, library: Library, models: InstalledModels) -> None:
-        self._library, self._meaning = library, Meaning(library, models)
+        self._library, self._meaning = library, SemanticSearch(library, models)
         self._recent: list[_Opened] = []
 
     def hits(
@@ -70,7 +70,7 @@ class Search:
             if query.is_a_name or (person is not None and not text.strip()):
                 found = latest(index, query, allowed, limit, fetch)
             else:
-                found = rank(index, query, self._likeness(db, opened, query, limit), allowed, limit, fetch)
+                found = rank(index, query, self._similarity(db, opened, query, limit), allowed, limit, fetch)
         return [Hit(record, score, matched(record.text, query.spellings)) for record, score in found]
 
     @property
@@ -99,7 +99,7 @@ class Search:
         self._recent = [opened, *(other for other in recent if other is not opened)][:_KEPT_OPEN]
         return opened
 
-    def _likeness(self, db: Database, opened: _Opened, query: Query, limit: int) -> Similarity | None:
+    def _similarity(self, db: Database, opened: _Opened, query: Query, limit: int) -> Similarity | None:
         # Records that hold a keyword come first anyway, so where there are enough the model need not be run.
         is_settled = len(query.keywords) == 1 and sum(len(places) for _, places in query.keywords[0].places) >= limit
         if is_settled or not query.subject or not has_vectors(db) or not self._meaning.is_available:

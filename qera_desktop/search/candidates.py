@@ -17,7 +17,7 @@ _ALIKE, _ALIKE_WITHOUT_A_WORD = 2.5, 4.5
 """Something is always nearest. Where no word is found either, it must be near indeed to be a hit."""
 
 
-def candidates(index: WordIndex, query: Query, likeness: Similarity | None, allowed: Filter, limit: int) -> Numbers:
+def candidates(index: WordIndex, query: Query, similarity: Similarity | None, allowed: Filter, limit: int) -> Numbers:
     seeds = _seeds(index, query, allowed, max(limit, _SEEDS))
     entries = index.entries[seeds]
     # A single keyword is a look-up: what stands right beside it may be of use, but not the whole sitting.
@@ -30,8 +30,8 @@ def candidates(index: WordIndex, query: Query, likeness: Similarity | None, allo
         index.replies_to(seeds)[:_AROUND_SEEDS],
         _of_the_days(index, query, allowed),
     ]
-    if likeness:
-        found.append(likeness.nearest(allowed, _ALIKE if len(seeds) else _ALIKE_WITHOUT_A_WORD))
+    if similarity:
+        found.append(similarity.nearest(allowed, _ALIKE if len(seeds) else _ALIKE_WITHOUT_A_WORD))
     slots = np.sort(np.concatenate(found))
     slots = slots[np.diff(slots, prepend=-1) > 0]
     return np.compress(allowed.admits(slots), slots)

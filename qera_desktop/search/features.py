@@ -25,10 +25,10 @@ def indexed_signs(index: WordIndex, query: Query, slots: Numbers) -> Signs:
     return _words(index, query, slots) | _people(index, query, slots) | _days(index, query, slots) | _form(index, slots)
 
 
-def meaning_signs(index: WordIndex, query: Query, likeness: Similarity, slots: Numbers) -> Signs:
+def meaning_signs(index: WordIndex, query: Query, similarity: Similarity, slots: Numbers) -> Signs:
     beside = (slots + _STEPS).clip(0, len(index) - 1)
     distinct, back = np.unique(beside, return_inverse=True)
-    like = likeness.of(distinct)[back].reshape(beside.shape)
+    like = similarity.of(distinct)[back].reshape(beside.shape)
     # A row has no neighbours, and stands in for them itself.
     around = np.where(index.entries["flags"][slots] & ROW, like[2], like * _bearing(index, slots, beside)[0])
     return {

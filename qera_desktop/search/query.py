@@ -12,7 +12,7 @@ from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, Days, Wo
 from qera_desktop.search.date_boost import named_days
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.languages import SMALL_WORDS, Wanted, asked_for
-from qera_desktop.search.senders import Named, Senders
+from qera_desktop.search.senders import NamedSender, Senders
 from qera_desktop.search.terms import Forms, Term, look_up, phrase, rarity, read_term
 
 LONGEST_QUERY = 2000
@@ -34,7 +34,7 @@ class Query(Struct, frozen=True):
     phrases: tuple[Term, ...]
     keywords: tuple[Term, ...]
     """Set where the text is a few keywords rather than a question."""
-    people: tuple[Named, ...]
+    people: tuple[NamedSender, ...]
     days: tuple[Days, ...]
     missing: float
     """The share of its telling words that no record holds."""

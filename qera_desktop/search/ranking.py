@@ -23,14 +23,14 @@ _WEIGHTS = CHOSEN | FITTED
 
 
 def rank(
-    index: WordIndex, query: Query, likeness: Similarity | None, allowed: Filter, limit: int, fetch: Fetch
+    index: WordIndex, query: Query, similarity: Similarity | None, allowed: Filter, limit: int, fetch: Fetch
 ) -> list[tuple[Record, float]]:
     """Best first. A score is near the record's odds beside the best one's, flattened, and lifted by its tier."""
-    slots = candidates(index, query, likeness, allowed, limit)
+    slots = candidates(index, query, similarity, allowed, limit)
     if not len(slots):
         return []
     totals = _weighed(
-        indexed_signs(index, query, slots) | (meaning_signs(index, query, likeness, slots) if likeness else {})
+        indexed_signs(index, query, slots) | (meaning_signs(index, query, similarity, slots) if similarity else {})
     )
     held = counts(query.keywords or query.terms, slots, slots).min(axis=0, initial=1)
     chosen = best(

@@ -38,7 +38,7 @@ class _Loaded(NamedTuple):
     emptiness: Vector
 
 
-class Meaning:
+class SemanticSearch:
     def __init__(self, library: Library, models: InstalledModels) -> None:
         self._library, self._models = library, models
         self._loaded: _Loaded | None = None

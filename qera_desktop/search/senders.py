@@ -14,7 +14,7 @@ from qera_desktop.records import People
 from qera_desktop.search.languages import MYSELF, SMALL_WORDS
 
 
-class Named(Struct, frozen=True):
+class NamedSender(Struct, frozen=True):
     words: tuple[str, ...]
     """The query's words for the person. There are none where it says "I" or "my"."""
     senders: Mask
@@ -45,7 +45,7 @@ class Senders:
         same = {name for name, parts in spelled.items() if parts == wanted}
         return self._marked(same or {name for name, parts in spelled.items() if parts > wanted})
 
-    def named(self, query: Sequence[str], occurrences: Mapping[str, int]) -> list[Named]:
+    def named(self, query: Sequence[str], occurrences: Mapping[str, int]) -> list[NamedSender]:
         """In the query's order. Words that follow each other narrow a name down: "Ana Silva" is not every Ana."""
         found: list[tuple[list[str], set[str]]] = []
         follows = False
@@ -61,7 +61,7 @@ class Senders:
         # A nickname may be an ordinary word. It is taken for one if it is written far more often than its owner writes.
         return [
             person
-            for person in (Named(tuple(spelled), self._marked(persons)) for spelled, persons in found)
+            for person in (NamedSender(tuple(spelled), self._marked(persons)) for spelled, persons in found)
             if 3 * self._messages[person.senders].sum() >= min((occurrences.get(w, 0) for w in person.words), default=0)
         ]
 

@@ -34,9 +34,9 @@ class Similarity:
         if allowed.leaves_out_any and len(slots) < _NEAREST:
             slots = _highest(agreement * allowed.admits(slice(None)), _ROUGHLY_NEAREST)
         slots = slots[-_ROUGHLY_NEAREST:]
-        likeness = self.of(slots)
-        chosen = np.argsort(likeness)[-_NEAREST:]
-        return slots[chosen[likeness[chosen] >= least]]
+        similarity = self.of(slots)
+        chosen = np.argsort(similarity)[-_NEAREST:]
+        return slots[chosen[similarity[chosen] >= least]]
 
     def _raw(self, slots: Numbers) -> Scores:
         ones = np.unpackbits(self._vectors.bits(slots), axis=1).astype(np.float32)

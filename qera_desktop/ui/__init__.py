@@ -1,1 +1,1 @@
-"""The window. app.py starts it, and window.py lays it out."""
+"""The window. app.py starts it, and shell/window.py lays it out."""

@@ -36,26 +36,26 @@ def run(paths: list[Path]) -> int:
     # Drawing calls into Python many times, and each call would wait 5 ms for a thread that is busy importing.
     sys.setswitchinterval(0.0005)
     _close_on_interrupt(app)
-    with SingleInstance(default_home()) as handover:
-        if (assistant := open_library(handover, paths)) is None:
+    with SingleInstance(default_home()) as instance:
+        if (assistant := open_library(instance, paths)) is None:
             return 0
         with assistant:
-            return _run_window(app, assistant, handover)
+            return _run_window(app, assistant, instance)
 
 
-def open_library(handover: SingleInstance, paths: list[Path]) -> Assistant | None:
+def open_library(instance: SingleInstance, paths: list[Path]) -> Assistant | None:
     """None if another window has taken the paths."""
     while True:
         try:
-            private_folder(handover.home)
-            if not handover.claim(paths):
+            private_folder(instance.home)
+            if not instance.claim(paths):
                 return None
             _load_sqlite_utils()
             from qera_desktop.assistant import Assistant
 
-            return Assistant(handover.home)
+            return Assistant(instance.home)
         except (QeraError, OSError) as error:
-            if not _wants_another_try(error, handover.home):
+            if not _wants_another_try(error, instance.home):
                 raise
 
 
@@ -91,7 +91,7 @@ def _wants_another_try(error: QeraError | OSError, home: Path) -> bool:
     return loop.exec() == Dialog.DialogCode.Accepted
 
 
-def _run_window(app: QApplication, assistant: Assistant, handover: SingleInstance) -> int:
+def _run_window(app: QApplication, assistant: Assistant, instance: SingleInstance) -> int:
     from qera_desktop.ui.shell.menus import add_menus
     from qera_desktop.ui.shell.window import Window
 
@@ -101,14 +101,14 @@ def _run_window(app: QApplication, assistant: Assistant, handover: SingleInstanc
     add_menus(window)
     with CrashHandler(window, assistant.home):
         window.show()
-        handover.deliver_to(window.come_forward)
+        instance.deliver_to(window.come_forward)
         # What exists by now lasts for the whole run. A collection that went through it would stall the window.
         gc.freeze()
         gc.enable()
         try:
             return app.exec()
         finally:
-            handover.stop_listening()
+            instance.stop_listening()
             window.work.join()
 
 

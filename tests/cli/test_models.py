@@ -41,7 +41,7 @@ def test_another_programs_model_is_listed_and_used_by_name_but_never_deleted(qer
 
 
 def test_a_broken_download_shows_as_paused_and_resumes(qera, home, monkeypatch):
-    monkeypatch.setattr("qera_desktop.cli.models.users_shelf", lambda: InstalledModels(home / "models", CATALOG))
+    monkeypatch.setattr("qera_desktop.cli.models.users_models", lambda: InstalledModels(home / "models", CATALOG))
     with serving(monkeypatch) as hub:
         hub.cuts = [HALF, 0]
         assert "resumes" in qera("models", "get", "plain").error

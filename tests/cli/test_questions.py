@@ -81,10 +81,10 @@ def test_an_empty_library_and_a_missing_model_each_say_what_to_do(qera):
 
 
 def test_the_demo_fetches_tiny_once_and_leaves_nothing_else(qera, asked, home, monkeypatch):
-    def get(shelf, name, on_progress):
-        shelf.folder.mkdir()
-        write_model(shelf.folder / f"{name}.gguf")
-        return shelf.folder / f"{name}.gguf"
+    def get(models, name, on_progress):
+        models.folder.mkdir()
+        write_model(models.folder / f"{name}.gguf")
+        return models.folder / f"{name}.gguf"
 
     monkeypatch.setattr(InstalledModels, "get", get)
     assert example.QUESTION in qera("demo").out
@@ -101,7 +101,7 @@ def test_eval_prints_its_rows_and_names_failed_tasks(qera, tmp_path, monkeypatch
     monkeypatch.setattr(evaluation, "evaluate", lambda *arguments: calls.append(arguments[:4]) or report)
     result = qera("eval", tasks, "--model", "tiny", "--mode", "direct", "--out", out)
     assert calls == [(tasks, "tiny", "direct", out)]
-    assert result.out.splitlines()[-1].split() == ["all", "2", "2", "0", "300", "40", "1.3"]
+    assert ["all", "2", "2", "0", "300", "40", "1.3"] in [line.split() for line in result.out.splitlines()]
     assert (result.status, result.err.splitlines()) == (status, [f"qera: task {task}: Too long." for task in failed])
     assert "task file itself" in qera("eval", tasks, "--out", tasks).error
 

@@ -174,9 +174,7 @@ def test_a_run_resumes_only_while_all_that_it_depends_on_is_unchanged(
     assert evaluate(tasks, "mine", "full", out).resumed == 0
 
 
-def test_one_model_from_the_users_shelf_serves_every_task_and_is_then_closed(
-    tasks, out, pipeline, shelved, monkeypatch
-):
+def test_one_of_the_users_models_serves_every_task_and_is_then_closed(tasks, out, pipeline, shelved, monkeypatch):
     closed = []
     monkeypatch.setattr(ModelProcess, "close", lambda model: closed.append(model))
     evaluate(tasks, "mine", "full", out)

@@ -14,7 +14,7 @@ from ui.answers import QUESTION, distances, door_code, plain
 
 from qera_desktop import export
 from qera_desktop.errors import QeraError, Stopped
-from qera_desktop.export.escaping import quoted, rewritten, words
+from qera_desktop.export.safe_markdown import quoted, rewritten, words
 from qera_desktop.library.tallies.query import Group, Tally
 from qera_desktop.pipeline.results import Coverage, Evidence, Need, Removal, Repair, Requirement
 from qera_desktop.records import Scope

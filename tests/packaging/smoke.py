@@ -18,8 +18,8 @@ from pathlib import Path
 
 import psutil
 import pytest
-from dropping import workbook, write
 from log_samples import SAMPLES
+from scratch_library import workbook, write
 from toy_models import build
 
 from qera_desktop import Assistant, example

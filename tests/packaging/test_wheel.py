@@ -14,7 +14,7 @@ ROOT = Path(__file__).parents[2]
 OPEN_AND_CLOSE = """
 from importlib.metadata import distribution
 from PySide6.QtCore import QTimer
-from qera_desktop.ui import theme, window
+from qera_desktop.ui.shell import theme, window
 
 def show(self):
     print(window.__file__, bool(theme.icon("app").pixmap(32)))
@@ -63,4 +63,4 @@ def test_the_wheels_command_opens_the_window_outside_the_checkout(wheel, tmp_pat
 
     printed = subprocess.check_output([sys.executable, "-c", OPEN_AND_CLOSE], cwd=tmp_path, env=variables, timeout=120)
 
-    assert printed.decode().strip() == f"{tmp_path / 'installed' / 'qera_desktop' / 'ui' / 'window.py'} True"
+    assert printed.decode().strip() == f"{tmp_path / 'installed' / 'qera_desktop' / 'ui' / 'shell' / 'window.py'} True"

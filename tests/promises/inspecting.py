@@ -7,11 +7,11 @@ from contextlib import closing
 from datetime import datetime, timedelta
 from threading import Event
 
-from dropping import holding
+from scratch_library import holding
 from toy_models import TOKENS, _spell
 
 from qera_desktop.library import Library
-from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.commit import import_transaction
 from qera_desktop.library.ingest.staging import NewSource
 
 
@@ -63,6 +63,6 @@ def contents(home):
 
 def put(library, name, shape, records, columns=()):
     """Stores records as they are, which no file format would let through."""
-    with intake(library, Event()) as arriving:
+    with import_transaction(library, Event()) as arriving:
         arriving.add(NewSource(name, "invented", shape, records, columns))
         return arriving.commit(assumed=False)[0].source

@@ -69,12 +69,12 @@ with full(leaving=8192) as assistant:
 assert not list(HOME.rglob("*.part"))
 
 with pytest.MonkeyPatch.context() as patch, serving(patch):
-    shelf = InstalledModels(HOME / "models", CATALOG)
+    models = InstalledModels(HOME / "models", CATALOG)
     for download._SPARE_BYTES in (10**8, -(10**8)):
         with full(leaving=100_000), pytest.raises(QeraError, match=CLEAR):
-            shelf.get("plain")
-        assert not shelf.entry("plain").installed
-    assert shelf.get("plain").read_bytes() == WEIGHTS
+            models.get("plain")
+        assert not models.entry("plain").installed
+    assert models.get("plain").read_bytes() == WEIGHTS
 
 # There is room to remove the source, but not to rewrite the file.
 with closing(Assistant(HOME)) as assistant:

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from erratic import Erratic
+from erratic_model import Erratic
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from plain_sums import figure, in_part, label, same, usable
@@ -35,7 +35,7 @@ texts = st.lists(pieces | st.text(max_size=3), max_size=8).map(" ".join)
 
 @pytest.fixture(scope="module")
 def filled(tmp_path_factory):
-    dice, home = random.Random(5), tmp_path_factory.mktemp("erratic")
+    dice, home = random.Random(5), tmp_path_factory.mktemp("erratic_model")
     days = [datetime(2025, 1, 1, 9) + timedelta(hours=31 * number) for number in range(60)]
     rows = [{"Kind": dice.choice(["Run", "Ride"]), "Amount": Decimal(dice.randrange(1, 3000)) / 100} for _ in days]
     with Assistant(home) as assistant:

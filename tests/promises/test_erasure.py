@@ -7,10 +7,10 @@ import msgspec
 import numpy as np
 import psutil
 import pytest
-from dropping import write
 from processes import has_ended
 from promises.forking import forked
 from promises.inspecting import chat, traces
+from scratch_library import write
 from scripted import Scripted
 from ui.driving import names, text_messages, text_of
 

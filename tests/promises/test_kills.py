@@ -117,11 +117,11 @@ def test_the_first_opening(home):
 
 
 def test_a_download(filled, home, monkeypatch):
-    shelf, before = InstalledModels(home / "models", CATALOG), contents(home)
+    models, before = InstalledModels(home / "models", CATALOG), contents(home)
     with serving(monkeypatch):
         InstalledModels(home.with_name("warming up"), CATALOG).get("plain")
-        for _ in kills(home, lambda: shelf.get("plain"), prepare=tuple):
-            installed = shelf.entry("plain").path
+        for _ in kills(home, lambda: models.get("plain"), prepare=tuple):
+            installed = models.entry("plain").path
             assert installed is None or installed.read_bytes() == WEIGHTS
-            assert shelf.get("plain").read_bytes() == WEIGHTS
+            assert models.get("plain").read_bytes() == WEIGHTS
     assert contents(home) == before

@@ -1,9 +1,9 @@
 import gc
 
 import psutil
-from dropping import write
 from promises.inspecting import chat
 from PySide6.QtCore import QObject
+from scratch_library import write
 from scripted import Scripted
 
 

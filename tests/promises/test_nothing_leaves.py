@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from dropping import write
 from model_hub import serving
 from promises.inspecting import open_to_others, traces
+from scratch_library import write
 
 from qera_desktop import Assistant
 
@@ -26,11 +26,11 @@ def traced(tmp_path, home, toy):
     """Runs a command with no umask, and returns the calls that it and its children made on files and sockets."""
     if not shutil.which("strace") or subprocess.run(["strace", "-o", os.devnull, "true"]).returncode:
         pytest.skip("strace cannot be used here")
-    write(tmp_path / "shelf" / toy.name, toy.read_bytes())
+    write(tmp_path / "models" / toy.name, toy.read_bytes())
     (tmp_path / "user").mkdir()
     environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")} | {
         "HOME": str(tmp_path / "user"),
-        "QERA_MODEL_PATH": str(tmp_path / "shelf"),
+        "QERA_MODEL_PATH": str(tmp_path / "models"),
         "QERA_DEBUG": "1",
         "PYTHONPATH": str(TESTS),
         "PYTHONDONTWRITEBYTECODE": "1",

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import psutil
 import pytest
-from dropping import write
 from model_hub import CATALOG, HALF, serving
 from promises.inspecting import chat, open_to_others, traces
+from scratch_library import write
 from scripted import Scripted
 
 from qera_desktop import Assistant
@@ -40,12 +40,12 @@ def test_all_that_is_written_is_private_whatever_the_umask(umask, tmp_path, toy,
     top = tmp_path / "new"
     with Assistant(top / "home", Scripted({"answer": "Here [1]."})) as assistant, serving(monkeypatch) as hub:
         use(assistant)
-        shelf = InstalledModels(assistant.models.folder, CATALOG)
-        shelf.get("finder")
-        shelf.choose(toy)
+        models = InstalledModels(assistant.models.folder, CATALOG)
+        models.get("finder")
+        models.choose(toy)
         hub.cuts = [HALF, 0]
         with pytest.raises(QeraError):
-            shelf.get("plain")
+            models.get("plain")
         assert open_to_others(top, *top.rglob("*")) == []
 
 

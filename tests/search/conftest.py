@@ -1,7 +1,7 @@
 from contextlib import closing
 
 import pytest
-from dropping import drop, library, read  # noqa: F401
+from scratch_library import drop, library, read  # noqa: F401
 
 from qera_desktop.engine.models.installed import InstalledModels
 from qera_desktop.search import Search

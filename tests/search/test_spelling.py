@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from qera_desktop.library.index import build, lexicon
 from qera_desktop.library.index.normalize import fold, word_spans, words
 from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, WordIndex, editions
-from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.commit import import_transaction
 from qera_desktop.library.ingest.staging import NewRecord, NewSource
 
 # The query, a message that holds it, and the part of that message which is marked.
@@ -95,7 +95,7 @@ def test_the_index_holds_each_word_at_its_place(library, monkeypatch, messages):
     monkeypatch.setattr(lexicon, "_TABLE_BITS", 2)
     monkeypatch.setattr(build, "_BATCH_BYTES", 100)
     monkeypatch.setattr(build, "_PART_WORDS", 20)
-    with intake(library, Event()) as taking:
+    with import_transaction(library, Event()) as taking:
         taking.add(NewSource("n", "test", "chat", map(NewRecord, messages), identity=str(len(library.sources()))))
         [stored] = taking.commit(assumed=False)
     index, expected = WordIndex(library.db, editions(library.db, [stored.source.id])), {}

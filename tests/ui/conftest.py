@@ -45,7 +45,7 @@ def start(themed_app, qtbot, monkeypatch, reads_ahead):
 
 @pytest.fixture
 def model_file(tmp_path):
-    """Passes for a model on the shelf. Nothing loads it."""
+    """Passes for an installed model. Nothing loads it."""
     path = tmp_path / "scripted.gguf"
     write_model(path)
     return path

@@ -89,7 +89,7 @@ class _Child:
 class ModelProcess:
     """Starts with the first call, and again after a crash.
 
-    `cache` is the folder for snapshots, which may take `cache_bytes`, and for the measured pace of reading.
+    `cache` is the folder for snapshots, which may take `cache_bytes`, and for the measured throughput.
     """
 
     def __init__(self, path: Path, cache: Path | None = None, cache_bytes: int = 0, use_gpu: bool = True) -> None:

@@ -138,7 +138,7 @@ CATALOG = (
 
 
 def is_try_out(name: str) -> bool:
-    """Whether a model, as an answer or the shelf names it, is one whose answers are known to be weak."""
+    """Whether a model, as an answer or the list of models names it, is one whose answers are known to be weak."""
     return any(model.try_out and model.name == name for model in CATALOG)
 
 

@@ -107,7 +107,7 @@ def _fetch_files(model: CatalogModel, folder: Path, on_progress: Callable[[int, 
 
 
 def _fetch(url: str, file: RemoteFile, path: Path, stop: Event) -> Iterator[int]:
-    """Completes the file, yielding its length as it grows. Reconnects for as long as that makes headway."""
+    """Completes the file, yielding its length as it grows. Reconnects for as long as that makes progress."""
     while (start := size_on_disk(path)) < file.size:
         try:
             with path.open("ab") as out, closing(_Transfer(url, start)) as transfer:

@@ -34,7 +34,7 @@ class DownloadProgress(Struct, frozen=True):
 
 
 class DownloadMeter:
-    """An `on_progress` for `Shelf.get` that passes on a Standing a few times a second."""
+    """An `on_progress` for `InstalledModels.get` that passes on a DownloadProgress a few times a second."""
 
     def __init__(
         self, report: Callable[[DownloadProgress], object], clock: Callable[[], float] = time.monotonic

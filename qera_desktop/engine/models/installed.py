@@ -39,7 +39,7 @@ class ModelEntry(Struct, frozen=True, kw_only=True):
     problem: str | None = None
     """Why it cannot answer on this computer, and what to do."""
     removal: Literal["delete", "forget"] | None = None
-    """What `delete` would do. Only files in the shelf's own folder are ever deleted."""
+    """What `delete` would do. Only files in the models folder are ever deleted."""
 
 
 class InstalledModels:
@@ -115,7 +115,7 @@ class InstalledModels:
         self._remember([path, *(each for each in self._all_chosen() if each != path)])
 
     def delete(self, name: str) -> None:
-        """Deletes a model, or an unfinished download of it. A file outside the shelf's folder is only forgotten."""
+        """Deletes a model, or an unfinished download of it. A file outside the models folder is only forgotten."""
         entry = self.entry(name)
         if entry.removal is None:
             if entry.path is None:

@@ -18,7 +18,7 @@ _AGAIN = "Download it again, or wait if it is still being copied."
 _OLLAMA_ONLY = f"is in a form that only Ollama can load. {STANDARD_COPY}"
 
 
-class Flaw(Struct, frozen=True):
+class ModelProblem(Struct, frozen=True):
     kind: Literal["broken", "other_job", "ollama_only", "no_chat", "too_large"]
     """A file for an `other_job` is sound, but was never meant to write text."""
     words: str
@@ -33,11 +33,11 @@ def parts_of(path: Path) -> list[Path]:
     return [path.with_name(PART.sub(f"-{number:05}-of-{part[1]}", path.name)) for number in numbers]
 
 
-def flaw_of(path: Path) -> Flaw | None:
+def flaw_of(path: Path) -> ModelProblem | None:
     parts = parts_of(path)
     if len(parts) > 1 and (missing := [part for part in parts if not part.exists()]):
         more = f" and {len(missing) - 1} more are" if missing[1:] else " is"
-        return Flaw(
+        return ModelProblem(
             "broken",
             f"is one of {len(parts)} parts of a model, and {missing[0].name}{more} missing. "
             "Put all the parts in one folder.",
@@ -45,22 +45,22 @@ def flaw_of(path: Path) -> Flaw | None:
     headers = []
     for part in parts:
         if isinstance(header := _whole_header(part), str):
-            return Flaw("broken", header if part == path else f"has a part, {part.name}, that {header}")
+            return ModelProblem("broken", header if part == path else f"has a part, {part.name}, that {header}")
         headers.append(header)
     if (count := headers[0].number("split.count")) > len(parts):
-        return Flaw(
+        return ModelProblem(
             "broken",
             f"is one of {count} parts of a model. Put all the parts in one folder, under their original names.",
         )
     if job := _other_job(headers):
-        return Flaw("other_job", f"is {job}, so it cannot answer questions. {_FOR_CHAT}")
+        return ModelProblem("other_job", f"is {job}, so it cannot answer questions. {_FOR_CHAT}")
     # Such a file often has no template either, as Ollama brings its own.
     if loads_only_in_ollama(headers[0]):
-        return Flaw("ollama_only", _OLLAMA_ONLY)
+        return ModelProblem("ollama_only", _OLLAMA_ONLY)
     if not headers[0].facts.get("tokenizer.chat_template"):
-        return Flaw("no_chat", f"is not set up for conversation: it has no chat template. {_FOR_CHAT}")
+        return ModelProblem("no_chat", f"is not set up for conversation: it has no chat template. {_FOR_CHAT}")
     lack = lack_of_memory(sum(header.size for header in headers))
-    return Flaw("too_large", lack) if lack else None
+    return ModelProblem("too_large", lack) if lack else None
 
 
 def _whole_header(path: Path) -> Header | str:

@@ -36,8 +36,8 @@ class Context:
     llama.cpp fills a new cache with zeros, which makes all of it resident. So the cache grows with the tokens.
     """
 
-    def __init__(self, model: Any, settings: Settings, pace: Throughput, stopping: Callable[[], bool]) -> None:
-        self._model, self._settings, self._pace, self._stopping = model, settings, pace, stopping
+    def __init__(self, model: Any, settings: Settings, throughput: Throughput, stopping: Callable[[], bool]) -> None:
+        self._model, self._settings, self._throughput, self._stopping = model, settings, throughput, stopping
         self._vocabulary_size = llama_cpp.llama_vocab_n_tokens(llama_cpp.llama_model_get_vocab(model))
         self._abort = llama_cpp.ggml_abort_callback(lambda _: stopping())
         self._context: Any = None
@@ -155,7 +155,7 @@ class Context:
             raise Stopped if status == _ABORTED else BackEndError(f"The model failed while reading (code {status}).")
         llama_cpp.llama_synchronize(self._context)
         if size % TILE == 0:
-            self._pace.learn(len(self.tokens) + size / 2, (time.perf_counter() - start) / size)
+            self._throughput.learn(len(self.tokens) + size / 2, (time.perf_counter() - start) / size)
         self.tokens += tokens
         self.tokens_read += len(tokens)
         if size > len(tokens):

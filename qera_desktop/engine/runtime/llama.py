@@ -49,16 +49,16 @@ class Llama:
         settings, file = weights.settings, path.stat()
         owner = digest(path.resolve(), bool(settings.gpu_layers))
         version = digest(file.st_size, file.st_mtime_ns, llama_cpp.__version__, llama_cpp.llama_version())
-        pace_file = f"{digest(owner, version, settings.threads, settings.gpu_layers)}.pace"
-        self._pace = Throughput(cache and cache / pace_file, settings.shape.doubling_depth)
-        self.prefixes = PrefixCache(
-            lambda: Context(weights.model, settings, self._pace, lambda: self._watch.stop.is_set()),
+        throughput_file = f"{digest(owner, version, settings.threads, settings.gpu_layers)}.pace"
+        self._throughput = Throughput(cache and cache / throughput_file, settings.shape.doubling_depth)
+        self.prefix_cache = PrefixCache(
+            lambda: Context(weights.model, settings, self._throughput, lambda: self._watch.stop.is_set()),
             Snapshots(cache, cache_bytes, owner, version, forgotten),
         )
         if self.vocabulary.template.may_think:
             # Only the model itself can tell whether it thinks unasked. It is loaded by now, so Stop can wait for this.
             self._watch = Watch()
-            first = int(self.prefixes.reach(self.vocabulary.encode(_RIDDLE), False).argmax())
+            first = int(self.prefix_cache.reach(self.vocabulary.encode(_RIDDLE), False).argmax())
             self.vocabulary.template.skip_thought(self.vocabulary.piece(first).decode(errors="replace"))
 
     def prepare(self) -> LLTokenizer:
@@ -74,23 +74,23 @@ class Llama:
     def seconds_to_read(self, tokens: int, watch: Watch) -> float:
         # A GPU's first batch also pays for setting it up.
         lengths = [self.weights.settings.batch] * 2 if self.weights.settings.gpu_layers else [TILE]
-        for token, length in enumerate(() if self._pace.is_known else lengths):
+        for token, length in enumerate(() if self._throughput.is_known else lengths):
             self._begin(watch, length)
-            self.prefixes.reach(Encoded((token,) * length, 0, 0, 0), False)
-        return self._pace.seconds_to_read(tokens)
+            self.prefix_cache.reach(Encoded((token,) * length, 0, 0, 0), False)
+        return self._throughput.seconds_to_read(tokens)
 
     def read(self, prompt: Prompt, watch: Watch) -> Usage:
         encoded = self.vocabulary.encode(prompt)
         length = encoded.shared or encoded.worked
         self._begin(watch, length)
-        self.prefixes.keep(encoded, prompt.lasting, watch.on_reading)
+        self.prefix_cache.keep(encoded, prompt.lasting, watch.on_reading)
         return self._usage(length)
 
     def write(self, prompt: Prompt, max_tokens: int, watch: Watch, grammar: str | None = None) -> Written:
         encoded = self.vocabulary.encode(prompt)
         self._begin(watch, len(encoded.tokens) + max_tokens)
         matcher = self._matcher(grammar) if grammar else None
-        logits = self.prefixes.reach(encoded, prompt.lasting, watch.on_reading)
+        logits = self.prefix_cache.reach(encoded, prompt.lasting, watch.on_reading)
         usage = self._usage(len(encoded.tokens))
         reply = Reply(self.vocabulary.template.closing_words, watch.on_text)
         written: list[int] = []
@@ -118,7 +118,7 @@ class Llama:
             copies |= Counter({path[:end] for path in copies for end in range(begun, len(path))})
         self._begin(watch, max(map(len, copies)))
         stem = _stem(list(copies))
-        logits = self.prefixes.reach(encoded[0].cut(len(stem)), prompt.lasting, watch.on_reading)
+        logits = self.prefix_cache.reach(encoded[0].cut(len(stem)), prompt.lasting, watch.on_reading)
         usage = self._usage(len(stem))
         by_path = dict(self._share_out(list(copies), len(stem), logits, 0.0))
         scores = tuple(by_path[option.tokens] - log(copies[option.tokens]) for option in encoded)
@@ -190,7 +190,7 @@ class Llama:
 
     @property
     def _context(self) -> Context:
-        return self.prefixes.context
+        return self.prefix_cache.context
 
     def _usage(self, prompt_tokens: int) -> Usage:
         return Usage(self._context.tokens_read, prompt_tokens - self._context.tokens_read)

@@ -15,7 +15,7 @@ from typing import IO
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.importers.archives import limits
 from qera_desktop.importers.archives.zips import READ_ERRORS, TooManyFiles, explain_read_error, open_zip, steps_to
-from qera_desktop.importers.files import File, Folder, Meter
+from qera_desktop.importers.files import File, Folder, ReadProgress
 
 # Office documents are zips too, but they are one file to their owner.
 _DOCUMENT_PARTS = {"[Content_Types].xml", "mimetype"}
@@ -30,7 +30,7 @@ class NotAFile(QeraError):
 class Unpacker:
     """Builds the tree of one dropped path. Its zips can be read until `open_files` is closed."""
 
-    def __init__(self, meter: Meter, open_files: ExitStack) -> None:
+    def __init__(self, meter: ReadProgress, open_files: ExitStack) -> None:
         self._meter, self._open_files = meter, open_files
         self._files = self._unpacked = 0
         self._allowance = 0

@@ -17,7 +17,7 @@ from qera_desktop.importers.chats.whatsapp_notices import (
 )
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.logs.stamps import as_shown
-from qera_desktop.importers.missing_years import LEAP_YEAR, Years
+from qera_desktop.importers.missing_years import LEAP_YEAR, MissingYears
 from qera_desktop.importers.values.dates import Dates, is_date
 from qera_desktop.importers.values.languages import DIRECTION_MARKS, without_marks
 from qera_desktop.importers.values.times import read_clock
@@ -171,7 +171,7 @@ class _Chat:
             return lru_cache(None)(partial(_midnight, Dates(job, file, self._days, forwards=True)))
         dates = Dates(job, file, lambda: (_in_year(day, date.today().year) for day in self._days()), forwards=True)
         days = (dates.read_day(_in_year(day, LEAP_YEAR)) for day in self._days())
-        years = Years(job, file, filter(None, days), forwards=True)
+        years = MissingYears(job, file, filter(None, days), forwards=True)
 
         def midnight(text: str) -> int | None:
             day = dates.read_day(_in_year(text, LEAP_YEAR))

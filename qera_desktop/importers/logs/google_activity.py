@@ -13,7 +13,7 @@ from collections.abc import Hashable, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from qera_desktop.importers.duplicates import Repeats, export_of, place_in, sparing_others
+from qera_desktop.importers.duplicates import DuplicateFilter, export_of, place_in, sparing_others
 from qera_desktop.importers.html_text import html_to_text
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.json_streams import json_items
@@ -62,7 +62,7 @@ def _format(file: File) -> str:
 
 
 def _records(files: list[File], job: Job, source: NewSource) -> Iterator[NewRecord]:
-    repeats = Repeats(job)
+    repeats = DuplicateFilter(job)
     filled: set[str] = set()
     adverts = 0
     for file in files:

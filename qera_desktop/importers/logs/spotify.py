@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
-from qera_desktop.importers.duplicates import Repeats, export_of, place_in, sparing_others
+from qera_desktop.importers.duplicates import DuplicateFilter, export_of, place_in, sparing_others
 from qera_desktop.importers.job import File, Folder, Job, NewRecord, NewSource
 from qera_desktop.importers.json_streams import json_items
 from qera_desktop.records import Column
@@ -51,7 +51,7 @@ def read(files: list[File], job: Job) -> Iterator[NewSource]:
     exports: dict[Folder | None, list[File]] = {}
     for file in sorted(files, key=lambda file: not _is_extended(file.head_json[0])):
         exports.setdefault(export_of(file), []).append(file)
-    repeats = Repeats(job)
+    repeats = DuplicateFilter(job)
     for parts in exports.values():
         source = NewSource("Spotify history", "spotify", "table", (), order="time")
         source.edition = int(_is_extended(parts[0].head_json[0]))
@@ -64,7 +64,7 @@ def _is_extended(row: object) -> bool:
 
 
 def _plays(
-    files: list[File], dropped: list[File], job: Job, repeats: Repeats, source: NewSource
+    files: list[File], dropped: list[File], job: Job, repeats: DuplicateFilter, source: NewSource
 ) -> Iterator[NewRecord]:
     filled: set[str] = set()
     for file in files:

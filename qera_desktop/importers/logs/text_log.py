@@ -17,7 +17,7 @@ from functools import lru_cache
 from typing import Any
 
 from qera_desktop.importers.archives.limits import RecordTooLong
-from qera_desktop.importers.duplicates import Repeats, place_in
+from qera_desktop.importers.duplicates import DuplicateFilter, place_in
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
 from qera_desktop.importers.logs.stamps import (
     DAY_ALONE,
@@ -28,7 +28,7 @@ from qera_desktop.importers.logs.stamps import (
     as_shown,
     day_then_clock,
 )
-from qera_desktop.importers.missing_years import LEAP_YEAR, Years
+from qera_desktop.importers.missing_years import LEAP_YEAR, MissingYears
 from qera_desktop.importers.values.dates import Dates, is_date
 from qera_desktop.library.ingest.staging import LONGEST_RECORD
 from qera_desktop.records import Column
@@ -141,7 +141,7 @@ def _spelled(found: re.Match[str], year: int) -> str:
 
 
 def _rows(files: list[File], job: Job, source: NewSource) -> Iterator[NewRecord]:
-    repeats = Repeats(job)
+    repeats = DuplicateFilter(job)
     filled: set[str] = set()
     for file in files:
         for number, when, fields, lines in _entries(file, job):
@@ -203,7 +203,9 @@ class _Clock:
 
         self._layout = layouts[0]
         self._read = lru_cache(16)(Dates(job, file, texts).read)
-        self._years = Years(job, file, filter(None, map(self._read, texts()))) if self._layout is YEARLESS else None
+        self._years = (
+            MissingYears(job, file, filter(None, map(self._read, texts()))) if self._layout is YEARLESS else None
+        )
 
     def read(self, found: re.Match[str]) -> datetime | None:
         if self._layout is EPOCH:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from qera_desktop.importers.tables import headers
 from qera_desktop.importers.tables.layout import kind_of
 from qera_desktop.importers.values.durations import read_duration
-from qera_desktop.importers.values.numbers import Exact, spell_number
+from qera_desktop.importers.values.numbers import NumberCell, spell_number
 from qera_desktop.records import Column
 from qera_desktop.text.currencies import is_currency
 
@@ -125,5 +125,5 @@ def _is_identifier(name: str, numbers: list[str]) -> bool:
     return (
         any(re.match(r"0\d\d|\+[\d ]{8}", cell) for cell in whole)
         or min(lengths) >= 15
-        or (len(lengths) == 1 and min(lengths) >= 10 and not isinstance(whole[0], Exact))
+        or (len(lengths) == 1 and min(lengths) >= 10 and not isinstance(whole[0], NumberCell))
     )

@@ -17,7 +17,7 @@ from qera_desktop.importers.json_cursor import DECODER
 from qera_desktop.importers.json_streams import Cursor, json_items
 from qera_desktop.importers.tables.layout import Layout, Row
 from qera_desktop.importers.tables.table import Table, grid_sources
-from qera_desktop.importers.values.numbers import Exact
+from qera_desktop.importers.values.numbers import NumberCell
 
 Items = Callable[[], Iterator[tuple[int | str, Any]]]
 Keys = tuple[str, ...]
@@ -169,7 +169,7 @@ def _as_cell(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
         return ", ".join(value)
     if isinstance(value, int | Decimal) and not isinstance(value, bool) and abs(Decimal(value).adjusted()) < 100:
-        return Exact(value)
+        return NumberCell(value)
     try:
         return str(value) if isinstance(value, float) else _ENCODER.encode(value).decode()
     except UnicodeEncodeError:

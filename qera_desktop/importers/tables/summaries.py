@@ -33,7 +33,7 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _MONTH_LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl")
 
 
-class Summaries:
+class SummaryRows:
     """`rows` is a second pass, read only as far as a sum needs. `when` gives the time, which `gaps` says many lack."""
 
     def __init__(self, fields: list[Field], rows: Iterator[Row], when: Field | None, *, gaps: bool = False) -> None:

@@ -9,15 +9,15 @@ from typing import Any
 
 from qera_desktop.importers.archives.limits import checked_name
 from qera_desktop.importers.job import File, Job, NewRecord, NewSource
-from qera_desktop.importers.tables import amounts, directions, dittos, headers, joins, known_apps
+from qera_desktop.importers.tables import amounts, debit_credit, headers, known_apps, repeated_dates, split_columns
 from qera_desktop.importers.tables.body import even_rows, trimmed
 from qera_desktop.importers.tables.chats import as_messages, chat_roles
 from qera_desktop.importers.tables.clock_columns import pair_clocks
 from qera_desktop.importers.tables.columns import DITTO_MARKS, Field, counted_time, decide_type
 from qera_desktop.importers.tables.layout import Layout, Row, Rows, find_layout, kind_of, stacked_tables
-from qera_desktop.importers.tables.summaries import Summaries
+from qera_desktop.importers.tables.summaries import SummaryRows
 from qera_desktop.importers.values.dates import Dates
-from qera_desktop.importers.values.numbers import Exact, shown_mark
+from qera_desktop.importers.values.numbers import NumberCell, shown_mark
 from qera_desktop.importers.values.times import read_clock
 from qera_desktop.library.ingest.staging import Order, batches
 from qera_desktop.records import Column
@@ -65,7 +65,7 @@ class Table:
         if self._in_utc:
             self._mend = known_apps.adjust_strava(self._fields, job)
         else:
-            self._mend = directions.sign_amounts(self._fields, job, file)
+            self._mend = debit_credit.sign_amounts(self._fields, job, file)
         known_apps.adjust_fitbit(self._fields)
         dated = [field for field in self._fields if field.type == "date"]
         self._when = min(dated, key=_unlikeliness_as_time, default=None)
@@ -73,14 +73,14 @@ class Table:
         dates = Dates(job, file, texts, usual=known_apps.usual_date_order(layout.header or []))
         for field in dated:
             field.read = lru_cache(4096)(counted_time if field.counts_time else dates.read)
-        self._date_parts = [] if dated else joins.date_parts(self._fields)
-        self._parts_clock = joins.clock_beside(self._date_parts, self._fields)
+        self._date_parts = [] if dated else split_columns.date_parts(self._fields)
+        self._parts_clock = split_columns.clock_beside(self._date_parts, self._fields)
         if not (dated or self._date_parts) and (
             undated := [field for field in self._fields if headers.DAY.matches(field.name)]
         ):
             job.note(f"“{undated[0].name}” holds no whole dates (“{undated[0].sample[0]}”), so the rows have no time.")
         self._as_above = DITTO_MARKS | {""} if self._blanks_repeat(first_rows, file) else DITTO_MARKS
-        self._fill_dates = dittos.filling(self._as_above)
+        self._fill_dates = repeated_dates.filling(self._as_above)
 
     def source(self, name: str, format: str) -> NewSource:
         columns = [field.to_column() for field in self._fields]
@@ -121,13 +121,13 @@ class Table:
     def _blanks_repeat(self, rows: list[list[str]], file: File) -> bool:
         if not (when := self._when) or all(row[when.index] for row in rows):
             return False
-        why_not_data = Summaries(self._fields, (("", row) for row in rows), when, gaps=True).reason
+        why_not_data = SummaryRows(self._fields, (("", row) for row in rows), when, gaps=True).reason
         data = [
             row
             for number, row in enumerate(rows)
             if not why_not_data(number, row, dated=kind_of(row[when.index]) not in ("", "text"), at_foot=False)
         ]
-        return dittos.blanks_repeat(when, data, self._job, file)
+        return repeated_dates.blanks_repeat(when, data, self._job, file)
 
     def _records(self) -> Iterator[NewRecord]:
         """Rows are read a batch and a column at a time, which keeps most of the work out of Python's loop."""
@@ -135,7 +135,7 @@ class Table:
         when, as_above = self._when, self._as_above
         gaps = "" in as_above or bool(when and not as_above.isdisjoint(when.sample))
         dates = when or next(iter(self._date_parts), None)
-        summaries = Summaries(self._fields, even_rows(self._rows, self._layout), dates, gaps=gaps)
+        summaries = SummaryRows(self._fields, even_rows(self._rows, self._layout), dates, gaps=gaps)
         undated, first_undated, any_carried = 0, "", False
         batch, start = next(pending, []), 0
         while batch:
@@ -181,7 +181,7 @@ class Table:
                 times = moments if field is self._when else times
             values[field.name] = [cell if value is None else value for cell, value in zip(column, read, strict=True)]
         if self._date_parts:
-            times = list(map(joins.joined_date, *(cells[part] for part in self._date_parts), strict=False))
+            times = list(map(split_columns.joined_date, *(cells[part] for part in self._date_parts), strict=False))
             times = _at_clocks(times, cells[self._parts_clock]) if self._parts_clock else times
         for field in self._own_units:
             values[str(field.unit_field)] = [
@@ -216,7 +216,7 @@ def _batches(rows: Iterator[Row]) -> Iterator[list[Row]]:
 
 
 def _all_trimmed(cells: tuple[str, ...]) -> list[str]:
-    if "\xa0" in "".join(cells) or Exact in set(map(type, cells)):
+    if "\xa0" in "".join(cells) or NumberCell in set(map(type, cells)):
         return list(map(trimmed, cells))
     return list(map(str.strip, cells))
 

@@ -26,7 +26,7 @@ _BATCH = 1000
 _WATCH_SECONDS = 0.05
 
 
-class Ending(IntEnum):
+class ExitStatus(IntEnum):
     READ = 0
     DAMAGED = 10
     ENCRYPTED = 11
@@ -47,12 +47,12 @@ def serve() -> None:
     try:
         sheets = _read(data)
     except PasswordError:
-        _end(Ending.ENCRYPTED)
+        _end(ExitStatus.ENCRYPTED)
     except MemoryError:
         os.abort()
     except BaseException as error:  # A panic in the library is no Exception.
-        _end(Ending.TOO_LARGE if "Cell limit" in str(error) else Ending.DAMAGED)
-    _end(Ending.READ, sheets)
+        _end(ExitStatus.TOO_LARGE if "Cell limit" in str(error) else ExitStatus.DAMAGED)
+    _end(ExitStatus.READ, sheets)
 
 
 def _read(data: bytes) -> Sheets:
@@ -74,7 +74,7 @@ def _batches(sheet: Any) -> list[bytes]:
         try:
             batch.extend(row if row.count("") < len(row) else [] for row in islice(rows, _BATCH))
         except OverflowError:
-            _end(Ending.NO_TIME, len(batches) * _BATCH + len(batch) + 1)
+            _end(ExitStatus.NO_TIME, len(batches) * _BATCH + len(batch) + 1)
         if not batch:
             return batches
         pickler = pickle.Pickler(pickled := io.BytesIO())
@@ -95,10 +95,10 @@ def _end_past(most_memory: int) -> None:
 
     while psutil.Process().memory_info().rss < most_memory:
         time.sleep(_WATCH_SECONDS)
-    os._exit(Ending.TOO_LARGE)
+    os._exit(ExitStatus.TOO_LARGE)
 
 
-def _end(ending: Ending, output: object = None) -> NoReturn:
+def _end(ending: ExitStatus, output: object = None) -> NoReturn:
     pickle.dump(output, sys.stdout.buffer)
     sys.stdout.flush()
     os._exit(ending)

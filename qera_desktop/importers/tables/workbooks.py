@@ -21,8 +21,8 @@ from qera_desktop.importers.job import File, Job, NewSource
 from qera_desktop.importers.tables import workbook_reader
 from qera_desktop.importers.tables.layout import Row
 from qera_desktop.importers.tables.table import grid_sources
-from qera_desktop.importers.tables.workbook_reader import Ending, Sheets
-from qera_desktop.importers.values.numbers import Exact
+from qera_desktop.importers.tables.workbook_reader import ExitStatus, Sheets
+from qera_desktop.importers.values.numbers import NumberCell
 
 _STOP_POLL_SECONDS = 0.05
 _OLD_OR_ENCRYPTED = b"\xd0\xcf\x11\xe0"
@@ -62,16 +62,16 @@ def _sheets(file: File) -> Sheets:
         _check_parts(data)
     most_memory = limits.workbook_memory(len(data))
     ending, output = _run_reader(data, most_memory, file)
-    if ending == Ending.READ:
+    if ending == ExitStatus.READ:
         return cast(Sheets, pickle.loads(output))
-    if ending == Ending.ENCRYPTED or _ENCRYPTED.search(data):
+    if ending == ExitStatus.ENCRYPTED or _ENCRYPTED.search(data):
         raise QeraError("The workbook is encrypted. Save a copy without a password.")
-    if ending == Ending.DAMAGED:
+    if ending == ExitStatus.DAMAGED:
         raise QeraError("The workbook is damaged or cut off. Save it again.")
-    if ending == Ending.NO_TIME:
+    if ending == ExitStatus.NO_TIME:
         raise QeraError(f"Row {pickle.loads(output)} has a number too large for its format as a time. Reformat it.")
     advice = "Delete any stray cell far from its tables, or save it as CSV."
-    if ending == Ending.TOO_LARGE:
+    if ending == ExitStatus.TOO_LARGE:
         raise limits.PastLimit("The workbook takes more than {} MB of memory", most_memory // limits.MEGABYTE, advice)
     raise QeraError(f"The workbook is damaged, or takes more memory than is free. {advice}")
 
@@ -120,7 +120,7 @@ def _as_cell(value: object) -> str:
         return str(value)
     if isinstance(value, float | int):
         # A spreadsheet shows 15 digits. Any more are noise from binary fractions.
-        return Exact(int(value) if value == int(value) else f"{value:.15g}")
+        return NumberCell(int(value) if value == int(value) else f"{value:.15g}")
     if isinstance(value, timedelta):
         minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
         return f"{'-' if value < timedelta() else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"

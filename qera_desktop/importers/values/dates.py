@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from qera_desktop.importers.job import File, Job
-from qera_desktop.importers.values.day_formats import Open, Spelling, spell
+from qera_desktop.importers.values.day_formats import AmbiguousDate, Spelling, spell
 from qera_desktop.importers.values.day_order import decide_order
 from qera_desktop.importers.values.languages import plain, words
 from qera_desktop.importers.values.ranges import RANGE, has_ranges, is_zone, may_be_zone, without_end
@@ -64,7 +64,7 @@ class Dates:
 
     def _read_day(self, text: str) -> date | None:
         spelled = spell(text)
-        if isinstance(spelled, Open):
+        if isinstance(spelled, AmbiguousDate):
             return spelled.read(self._order)
         if isinstance(spelled, dict):
             agreed = len(set(spelled.values())) == 1
@@ -77,7 +77,7 @@ class Dates:
 
     @cached_property
     def _order(self) -> str:
-        days = ((text.strip(" ,"), day) for text, day in self._spellings() if isinstance(day, Open))
+        days = ((text.strip(" ,"), day) for text, day in self._spellings() if isinstance(day, AmbiguousDate))
         return decide_order(self._job, self._file, days, usual=self._usual, forwards=self._forwards)
 
     @cached_property
@@ -94,7 +94,7 @@ class Dates:
 def is_date(text: str) -> bool:
     """Whether some order and language makes a date of it."""
     spelled = spell(_day_text(text))
-    return any(map(spelled.read, ("dmy", "mdy", "ymd"))) if isinstance(spelled, Open) else spelled is not None
+    return any(map(spelled.read, ("dmy", "mdy", "ymd"))) if isinstance(spelled, AmbiguousDate) else spelled is not None
 
 
 def _day_text(text: str) -> str:

@@ -38,7 +38,7 @@ _YEAR_AND_MONTH = re.compile(r"(?P<year>\d{4})[-/年](?P<month>\d\d?)月?|(?P<mo
 _MOST_WORDS = 6
 
 
-class Open(Struct, frozen=True):
+class AmbiguousDate(Struct, frozen=True):
     """Three numbers whose order the spelling does not give away."""
 
     numbers: tuple[int, int, int]
@@ -50,7 +50,7 @@ class Open(Struct, frozen=True):
         return _day(year, parts["m"], parts["d"])
 
 
-Spelling = date | Open | dict[str, date]
+Spelling = date | AmbiguousDate | dict[str, date]
 """A day; numbers in an open order; or the day by language, where a month's name means different months."""
 
 
@@ -75,7 +75,7 @@ def spell(text: str) -> Spelling | None:
     if len(digits[0]) == 4 or "年" in text or "년" in text:
         return _day(first, second, third)
     # No year is written with one digit: that is a version or a chapter.
-    return Open((first, second, third), "BE" in text) if 2 in map(len, digits[::2]) or third > 999 else None
+    return AmbiguousDate((first, second, third), "BE" in text) if 2 in map(len, digits[::2]) or third > 999 else None
 
 
 def _with_named_month(digits: list[str], named: list[str]) -> Spelling | None:

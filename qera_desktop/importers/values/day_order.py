@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from qera_desktop.importers.job import File, Job
 from qera_desktop.importers.report import Choice
-from qera_desktop.importers.values.day_formats import Open
+from qera_desktop.importers.values.day_formats import AmbiguousDate
 from qera_desktop.importers.values.languages import system_locale
 
 _LABELS = {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"}
@@ -16,7 +16,9 @@ _MOST_STEPS = 20_000
 _FEWEST_SORTED_ROWS = 4
 
 
-def decide_order(job: Job, file: File, days: Iterable[tuple[str, Open]], *, usual: str | None, forwards: bool) -> str:
+def decide_order(
+    job: Job, file: File, days: Iterable[tuple[str, AmbiguousDate]], *, usual: str | None, forwards: bool
+) -> str:
     """By a number above 12; else as the user or the format says; else by the flow of time; else by asking."""
     sequence, misfits = _gather(days)
     fitting = [order for order in _LABELS if misfits[order] == min(misfits.values())]
@@ -46,11 +48,11 @@ def decide_order(job: Job, file: File, days: Iterable[tuple[str, Open]], *, usua
     return job.choose(file, "Does the day or the month come first in the dates?", choices, default, "--date-order")
 
 
-def _gather(days: Iterable[tuple[str, Open]]) -> tuple[list[tuple[str, Open]], dict[str, int]]:
+def _gather(days: Iterable[tuple[str, AmbiguousDate]]) -> tuple[list[tuple[str, AmbiguousDate]], dict[str, int]]:
     """The days in file order, and how many each order cannot read. Reads no further than it must."""
-    sequence: list[tuple[str, Open]] = []
+    sequence: list[tuple[str, AmbiguousDate]] = []
     misfits = dict.fromkeys(_LABELS, 0)
-    seen: set[Open] = set()
+    seen: set[AmbiguousDate] = set()
     for text, day in days:
         if len(sequence) < _MOST_STEPS and (not sequence or sequence[-1][1] != day):
             sequence.append((text, day))

@@ -32,7 +32,7 @@ _WITH_MARK = {
 _SIDE = re.compile(r"(?<=[.,]\d\d) ?\(?(?:(?P<debit>(?i:dr)|S)|(?i:cr)|H)\.?\)?$")
 
 
-class Exact(str):
+class NumberCell(str):
     """A cell that its file stores as a number, so that a full stop in it is a decimal point."""
 
     __slots__ = ()
@@ -54,7 +54,7 @@ class Spelled(Struct, frozen=True, gc=False):
 
 
 def spell_number(text: str) -> Spelled | None:
-    if isinstance(text, Exact):
+    if isinstance(text, NumberCell):
         value = _to_number(text)
         return Spelled(value, value, None)
     return _spell(text) if len(text) < 60 else None

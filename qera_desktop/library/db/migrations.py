@@ -107,12 +107,12 @@ def answer_scopes(db: Database) -> None:
 
 @migrations()
 def word_index(db: Database) -> None:
-    # `places` are little-endian 32-bit numbers, which count from the slot `first`: see word_index.py.
+    # `places` are little-endian 32-bit numbers, which count from the slot `first`: see index/words.py.
     db.execute(
         "CREATE TABLE words (word TEXT NOT NULL, source INTEGER NOT NULL, first INTEGER NOT NULL, places BLOB NOT NULL)"
     )
     db.execute("CREATE INDEX words_in_order ON words (word, source)")
-    # A source gets a new `id` each time it is indexed. `entries` has one for each slot: see outline.py.
+    # A source gets a new `id` each time it is indexed. `entries` has one for each slot: see index/metadata.py.
     db.execute(
         """CREATE TABLE outlines (
             id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -126,7 +126,7 @@ def word_index(db: Database) -> None:
 
 @migrations()
 def vectors(db: Database) -> None:
-    # A row holds those of several records: see vectors.py.
+    # A row holds those of several records: see index/vectors.py.
     db.execute(
         """CREATE TABLE vectors (
             id INTEGER PRIMARY KEY AUTOINCREMENT,

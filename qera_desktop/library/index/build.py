@@ -15,7 +15,7 @@ import numpy as np
 from sqlite_utils import Database
 
 from qera_desktop.library.index.lexicon import Lexicon
-from qera_desktop.library.index.metadata import COLUMNS, Draft
+from qera_desktop.library.index.metadata import COLUMNS, MetadataBuilder
 from qera_desktop.library.index.status import drop_index
 from qera_desktop.library.index.words import OFFSET_BITS
 from qera_desktop.library.ingest.staging import Numbers, as_json
@@ -32,7 +32,7 @@ def index_source(db: Database, source: int) -> None:
     if db.execute("SELECT 1 FROM outlines WHERE source = ?", [source]).fetchone():
         drop_index(db, source)
     ids, sizes = _in_slot_order(db, source)
-    draft, first = Draft(), 0
+    draft, first = MetadataBuilder(), 0
     while first < len(ids):
         part = slice(first, first + _PART_SLOTS)
         first += _index_part(db, source, draft, ids[part], sizes[part], first)
@@ -69,7 +69,7 @@ def _runs(sizes: Numbers, most: int) -> Iterator[slice]:
         start = end
 
 
-def _index_part(db: Database, source: int, draft: Draft, ids: Numbers, sizes: Numbers, first: int) -> int:
+def _index_part(db: Database, source: int, draft: MetadataBuilder, ids: Numbers, sizes: Numbers, first: int) -> int:
     """Indexes as many of the records as make a part, and returns how many that is."""
     lexicon, keys, filled = Lexicon(), np.empty(0, np.int64), 0
     with closing(_read_ahead(db, ids, list(_runs(sizes, _BATCH_BYTES)))) as batches:

@@ -42,7 +42,7 @@ _WAIT_FOR_AN_ANSWER = 24 * _HOUR
 _FURTHEST_ADDRESSEE = 100
 
 
-class Draft:
+class MetadataBuilder:
     """Takes a source's records in the order of their slots."""
 
     def __init__(self) -> None:

@@ -81,7 +81,7 @@ class ImportTransaction:
 
 
 @contextmanager
-def intake(library: Library, stop: Event) -> Iterator[ImportTransaction]:
+def import_transaction(library: Library, stop: Event) -> Iterator[ImportTransaction]:
     """Whatever has not been committed by the end is dropped."""
     with library.reading() as db:
         open_stage(db)

@@ -17,11 +17,11 @@ from qera_desktop.library.ingest.fingerprints import (
     Mask,
     at,
     pair,
-    stored_prints,
+    stored_fingerprints,
     unpaired,
 )
 from qera_desktop.library.ingest.staging import NO_TIME, Numbers, Staged, as_json
-from qera_desktop.library.ingest.table_diff import Rows, latest
+from qera_desktop.library.ingest.table_diff import TableDiff, latest
 from qera_desktop.library.ingest.time_shifts import MINUTE
 from qera_desktop.library.people.similar_names import name_words
 from qera_desktop.records import PASTED, Source
@@ -84,7 +84,7 @@ def alike(db: Database, staged: Staged, sources: list[Source]) -> tuple[list[Sou
 
 def match(db: Database, staged: Staged, new: Fingerprints, source: Source, *, known: bool, offset: int = 0) -> Match:
     """`offset` is how much later the staged export is suspected to put its times."""
-    old = stored_prints(db, source)
+    old = stored_fingerprints(db, source)
     partners = np.full(len(new.row), UNMATCHED, np.int64)
     if source.shape == "chat":
         return _match_chat(staged, source, old, new, partners, known, offset)
@@ -100,7 +100,7 @@ def match(db: Database, staged: Staged, new: Fingerprints, source: Source, *, kn
     if staged.source.name == PASTED and _conflicts(old, new, partners, same_name=False):
         same_name = False
     if staged.source.only_cells:
-        same, shared = _match_rows(Rows(db, staged, source, old, new), old, new, partners, same_name)
+        same, shared = _match_rows(TableDiff(db, staged, source, old, new), old, new, partners, same_name)
         return Match(source, old, partners, known or same, shared, shifted=False)
     shared, identical = int((partners != UNMATCHED).sum()), _are_identical(old, partners)
     if source.format in ("notes", "text_log"):
@@ -146,7 +146,7 @@ def _match_chat(
 
 
 def _match_rows(
-    rows: Rows, old: Fingerprints, new: Fingerprints, partners: Numbers, same_name: bool
+    rows: TableDiff, old: Fingerprints, new: Fingerprints, partners: Numbers, same_name: bool
 ) -> tuple[bool, int]:
     """Whether they are one table, and how many rows are equal."""
     rows.pair_equal(partners)
@@ -227,9 +227,9 @@ def _as_first_named(old: Fingerprints, new: Fingerprints, partners: Numbers) -> 
     return people
 
 
-def _left(prints: Fingerprints, found: Mask) -> tuple[int, int, int]:
+def _left(fingerprints: Fingerprints, found: Mask) -> tuple[int, int, int]:
     """How many records have no partner before, among and after those that have one. Notices do not count."""
-    found = found[~prints.notice]
+    found = found[~fingerprints.notice]
     places = np.flatnonzero(found)
     if not len(places):
         return len(found), 0, 0

@@ -37,13 +37,15 @@ class Fingerprints(Struct, frozen=True):
     """Edited, deleted or media: two exports can word it differently."""
 
 
-def staged_prints(db: Database, staged: Staged) -> Fingerprints:
+def staged_fingerprints(db: Database, staged: Staged) -> Fingerprints:
     rows = "json_each(?) AS wanted CROSS JOIN stage.records AS r ON r.rowid = wanted.value"
-    return _prints(db, rows, as_json(staged.rows), len(staged.rows), staged.source.shape)
+    return _fingerprints(db, rows, as_json(staged.rows), len(staged.rows), staged.source.shape)
 
 
-def stored_prints(db: Database, source: Source) -> Fingerprints:
-    return _prints(db, "main.records AS r WHERE source = ? ORDER BY position", source.id, source.records, source.shape)
+def stored_fingerprints(db: Database, source: Source) -> Fingerprints:
+    return _fingerprints(
+        db, "main.records AS r WHERE source = ? ORDER BY position", source.id, source.records, source.shape
+    )
 
 
 def at(keys: Numbers, times: Numbers) -> Numbers:
@@ -79,7 +81,7 @@ def once(keys: Numbers) -> Numbers:
     return np.where(counts[kinds] == 1, keys, 0)
 
 
-def _prints(db: Database, rows: str, parameter: object, count: int, shape: str) -> Fingerprints:
+def _fingerprints(db: Database, rows: str, parameter: object, count: int, shape: str) -> Fingerprints:
     def traits() -> Iterator[tuple[int, ...]]:
         query = f"SELECT r.rowid, coalesce(time, {NO_TIME}), thread, sender, kind, text, fields, own_id FROM {rows}"
         for row, time, thread, sender, kind, text, fields, own_id in db.execute(query, [parameter]):

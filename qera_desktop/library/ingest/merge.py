@@ -10,7 +10,7 @@ from sqlite_utils import Database
 from qera_desktop.library.browse import counts
 from qera_desktop.library.ingest import revisions, time_shifts
 from qera_desktop.library.ingest.dedupe import Match, alike, is_same_name, match, shares_a_time
-from qera_desktop.library.ingest.fingerprints import CORRECTED, UNMATCHED, Fingerprints, staged_prints, unpaired
+from qera_desktop.library.ingest.fingerprints import CORRECTED, UNMATCHED, Fingerprints, staged_fingerprints, unpaired
 from qera_desktop.library.ingest.staging import Numbers, Staged
 from qera_desktop.library.ingest.table_diff import in_both, latest
 from qera_desktop.records import Source
@@ -39,12 +39,12 @@ class Merge:
         others, known = alike(db, staged, sources)
         revises = staged.source.edition is not None
         if overlapping := [source for source in others if known or revises or shares_a_time(db, source, staged)]:
-            prints = staged_prints(db, staged)
+            fingerprints = staged_fingerprints(db, staged)
             for source in overlapping:
-                found = match(db, staged, prints, source, known=known)
+                found = match(db, staged, fingerprints, source, known=known)
                 if revises and not found.same and is_same_name(source.name, staged.source.name):
                     found = replace(found, same=revisions.shares_its_series(db, staged, source))
-                self._take(prints, found)
+                self._take(fingerprints, found)
         if self.closest is None and not revises:
             any(self._try_other_times(*suspect) for suspect in time_shifts.suspects(db, staged, others))
         count, name = self._twin
@@ -139,12 +139,12 @@ class Merge:
         if offset is None and (self._assumed or not time_shifts.swap_stored(db, source, staged)):
             staged = time_shifts.swap_staged(db, staged) or staged
             notes = ["Day and month were then changed to agree with the earlier import."]
-        prints = staged_prints(db, staged)
-        found = match(db, staged, prints, source, known=False, offset=offset or 0)
+        fingerprints = staged_fingerprints(db, staged)
+        found = match(db, staged, fingerprints, source, known=False, offset=offset or 0)
         if found.same:
             self.staged, self.changed, self.notes, self._twin = staged, True, notes, (0, "")
             self.updated.add(source.id)
-            self._take(prints, found)
+            self._take(fingerprints, found)
         else:
             db.execute("ROLLBACK TO retiming")
         db.execute("RELEASE retiming")

@@ -17,7 +17,7 @@ _FEWEST_AMOUNTS = 4
 _MORE_THAN_A_MONTH = 32
 
 
-class Rows:
+class TableDiff:
     def __init__(self, db: Database, staged: Staged, source: Source, old: Fingerprints, new: Fingerprints) -> None:
         self._db, self._old, self._new = db, old, new
         old_names = {column.name for column in source.columns}
@@ -114,8 +114,8 @@ def in_both(side: Fingerprints, other: Fingerprints) -> Mask:
     return np.where(side.time == NO_TIME, True, begun & (side.time <= latest(other)))
 
 
-def latest(prints: Fingerprints) -> int:
-    return int(prints.time[prints.time != NO_TIME].max(initial=0))
+def latest(fingerprints: Fingerprints) -> int:
+    return int(fingerprints.time[fingerprints.time != NO_TIME].max(initial=0))
 
 
 def _spelled(value: Any) -> str:

@@ -41,7 +41,7 @@ def listed(names: Sequence[str], last: str = "and") -> str:
 
 
 def counted(count: int | Decimal, noun: str) -> str:
-    """In plain digits like every figure, where `phrases.counted` groups the thousands."""
+    """In plain digits like every figure, where `plurals.counted` groups the thousands."""
     return f"{count} {noun}{'' if abs(count) == 1 else 's'}"
 
 

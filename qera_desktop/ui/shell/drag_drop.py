@@ -15,7 +15,7 @@ from qera_desktop.ui.widgets.layouts import column, discard, frame, row
 
 class DropWindow(QMainWindow):
     importing: Importing
-    stock: ModelsState
+    models_state: ModelsState
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class DropWindow(QMainWindow):
         """A GGUF file becomes the model, and all else is imported."""
         models = [path for path in paths if path.suffix.lower() == ".gguf"]
         if models:
-            self.stock.use(models[0])
+            self.models_state.use(models[0])
         if material := [path for path in paths if path not in models]:
             self.importing.import_paths(material)
 

@@ -19,7 +19,7 @@ _FILE = "window.json"
 _Lines = Annotated[float, Meta(gt=0, le=1000)]
 
 
-class Memory(Struct, frozen=True, kw_only=True):
+class WindowState(Struct, frozen=True, kw_only=True):
     geometry: bytes = b""
     widths: tuple[_Lines, _Lines] = WIDTHS
     panel: bool = True
@@ -42,14 +42,14 @@ class Memory(Struct, frozen=True, kw_only=True):
         return Scope(ticked or None, self.start, self.end, threads)
 
 
-def recall(home: Path) -> Memory:
+def recall(home: Path) -> WindowState:
     try:
-        return msgspec.json.decode((home / _FILE).read_bytes(), type=Memory)
+        return msgspec.json.decode((home / _FILE).read_bytes(), type=WindowState)
     except OSError, msgspec.DecodeError:
-        return Memory()
+        return WindowState()
 
 
-def remember(home: Path, memory: Memory) -> None:
+def remember(home: Path, memory: WindowState) -> None:
     """A full disk must not keep the window from closing, and half a file is only forgotten."""
     with suppress(OSError):
         (home / _FILE).touch(0o600)

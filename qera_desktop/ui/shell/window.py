@@ -55,20 +55,20 @@ class Window(DropWindow):
         self.setWindowTitle("QERA Desktop")
         self.setWindowIcon(icon("app"))
         self._assistant = assistant
-        self._memory = memory = recall(assistant.home)
-        self._panel_wanted, self._resumed = memory.panel, False
+        self._saved_state = saved_state = recall(assistant.home)
+        self._panel_wanted, self._resumed = saved_state.panel, False
         self._browsing = False
         """The user is in a source or the search for its own sake, so the answer's panel makes room."""
         self.work = work = Work(self, assistant.home)
-        self.preferences, self.stock = Preferences(assistant, work), ModelsState(assistant, work)
+        self.preferences, self.models_state = Preferences(assistant, work), ModelsState(assistant, work)
         appearance().dress(self)
         self.sources, self.conversations = Sources(assistant, work), Conversations(assistant, work)
         self.importing, self.banner = Importing(assistant, work), ImportBanner()
-        self.downloading, self.indexing = Downloading(self.stock), Indexing(assistant, work)
-        self.chat = ChatPage(assistant, work, self.sources, self.stock, memory.mode)
+        self.downloading, self.indexing = Downloading(self.models_state), Indexing(assistant, work)
+        self.chat = ChatPage(assistant, work, self.sources, self.models_state, saved_state.mode)
         self._lay_out()
         self._connect()
-        if not self.restoreGeometry(memory.geometry):
+        if not self.restoreGeometry(saved_state.geometry):
             self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
         self._show_state()
         self._show_details()
@@ -118,7 +118,7 @@ class Window(DropWindow):
     def models(self) -> ModelsPage:
         from qera_desktop.ui.pages.models.page import ModelsPage
 
-        self.pages.add(models := ModelsPage(self.stock))
+        self.pages.add(models := ModelsPage(self.models_state))
         self._connect_page(models)
         return models
 
@@ -151,7 +151,7 @@ class Window(DropWindow):
         self.chat.setFocus()
 
     def show_models(self) -> None:
-        self.stock.refresh()
+        self.models_state.refresh()
         self.pages.open(self.models)
         self.models.setFocus()
 
@@ -188,11 +188,11 @@ class Window(DropWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.work.stop()
-        memory, geometry = self._memory, bytes(self.saveGeometry().data())
+        saved_state, geometry = self._saved_state, bytes(self.saveGeometry().data())
         if self._resumed:
-            memory = memory.at(self.chat.conversation, self.sources.scope, self.sources.all)
-        memory = replace(memory, geometry=geometry, widths=self.columns.widths, panel=self._panel_wanted)
-        remember(self._assistant.home, replace(memory, mode=self.chat.composer.mode))
+            saved_state = saved_state.at(self.chat.conversation, self.sources.scope, self.sources.all)
+        saved_state = replace(saved_state, geometry=geometry, widths=self.columns.widths, panel=self._panel_wanted)
+        remember(self._assistant.home, replace(saved_state, mode=self.chat.composer.mode))
 
     def _has(self, page: str) -> bool:
         return page in vars(self)
@@ -203,28 +203,28 @@ class Window(DropWindow):
         self._panel_button = icon_button("panel", "Show or hide what is behind the answer", self.toggle_panel)
         self._talk = frame(column(bar(4, self._title, None, self._panel_button), self.banner, self.chat, spacing=0))
         self.pages = Pages(self._talk, self.chat)
-        self.columns = Columns(self.sidebar, self.pages, self._memory.widths)
+        self.columns = Columns(self.sidebar, self.pages, self._saved_state.widths)
         self.setCentralWidget(self.columns)
 
     def _connect(self) -> None:
         chat, sources, conversations, sidebar = self.chat, self.sources, self.conversations, self.sidebar
         conversations.changed.connect(self._resume)
-        for part in (chat, sources, conversations, self.stock, self.importing):
+        for part in (chat, sources, conversations, self.models_state, self.importing):
             part.changed.connect(self._show_state)
         for wanted in (chat.model_wanted, chat.welcome.model_wanted, sidebar.model.chosen):
             wanted.connect(self.show_models)
         for wanted in (chat.welcome.files_wanted, sources.import_wanted):
             wanted.connect(self.choose_files)
-        for changed in (self.stock.switched, self.preferences.reading_changed):
-            changed.connect(chat.reading_ahead.restart)
+        for changed in (self.models_state.switched, self.preferences.reading_changed):
+            changed.connect(chat.read_ahead.restart)
         sidebar.new_wanted.connect(self.new_conversation)
         sidebar.people_wanted.connect(self.show_people)
         sidebar.settings_wanted.connect(self.show_settings)
         sidebar.box.textChanged.connect(lambda text: self.search.type(text))
         sidebar.box.entered.connect(lambda: self.search.enter())
         self.pages.shown.connect(self._page_shown)
-        self.stock.search_changed.connect(self.indexing.start)
-        self.stock.refused.connect(lambda heading, reason: tell(self, heading, reason))
+        self.models_state.search_changed.connect(self.indexing.start)
+        self.models_state.refused.connect(lambda heading, reason: tell(self, heading, reason))
         self.work.failed.connect(lambda error: tell(self, "That did not work", str(error)))
         self.importing.started.connect(lambda: self.pages.open(self._talk))
         self.importing.reported.connect(self._imported)
@@ -248,15 +248,15 @@ class Window(DropWindow):
         """Goes on where the last run ended, as soon as the library has been listed."""
         if self._resumed:
             return
-        self._resumed, saved = True, self.conversations.all.get(self._memory.conversation or 0)
+        self._resumed, saved = True, self.conversations.all.get(self._saved_state.conversation or 0)
         if saved and self.chat.conversation is None:
             self.chat.open(saved.id)
         if self.sources.all:
-            self.sources.set_scope(self._memory.scope(self.sources.all, saved))
+            self.sources.set_scope(self._saved_state.scope(self.sources.all, saved))
         # Merely opening the window loads no model.
-        self.chat.reading_ahead.stop()
+        self.chat.read_ahead.stop()
         # Only now, because looking at the models and loading the search would slow the first screen.
-        self.stock.refresh()
+        self.models_state.refresh()
         self.indexing.start()
 
     def _page_shown(self, page: QWidget) -> None:
@@ -300,7 +300,7 @@ class Window(DropWindow):
         # Its quotes are shown under their people's names.
         if self.chat.conversation and not self.chat.pending:
             self.chat.open(self.chat.conversation)
-        self.chat.reading_ahead.restart()
+        self.chat.read_ahead.restart()
 
     def _open_conversation(self, conversation: int) -> None:
         found_at = self.conversations.found_at(conversation)
@@ -347,6 +347,6 @@ class Window(DropWindow):
         )
         self.sources.in_use = chat.running or self.importing.running
         self.indexing.give_way(self.sources.in_use)
-        self.sidebar.model.show_model(self.stock.in_use)
-        chat.welcome.show_steps(self.stock.in_use, len(self.sources.all))
+        self.sidebar.model.show_model(self.models_state.in_use)
+        chat.welcome.show_steps(self.models_state.in_use, len(self.sources.all))
         chat.composer.show_scope(about_scope(self.sources.scope, self.sources.ticked) if self.sources.all else "")

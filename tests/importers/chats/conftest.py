@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from dropping import drop, library, read  # noqa: F401
 
 from qera_desktop.importers import import_paths
 
@@ -13,7 +12,7 @@ def samples():
 
 
 @pytest.fixture
-def sample(samples, library):  # noqa: F811
+def sample(samples, library):
     """The summary and the records of a sample, which is one source and has nothing else in it that imports."""
 
     def sample(name):

@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from dropping import write, zipped
 from hypothesis import given
 from hypothesis import strategies as st
+from scratch_library import write, zipped
 
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library

@@ -1,7 +1,7 @@
 from datetime import datetime
 
 import pytest
-from dropping import zipped
+from scratch_library import zipped
 
 from qera_desktop.importers import import_paths
 

@@ -1,7 +1,7 @@
 import json
 from datetime import UTC, datetime
 
-from dropping import zipped
+from scratch_library import zipped
 
 from qera_desktop.importers import import_paths
 

@@ -3,9 +3,9 @@ import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from dropping import zipped
 from hypothesis import given
 from hypothesis import strategies as st
+from scratch_library import zipped
 
 from qera_desktop.importers.json_streams import Cursor
 

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from dropping import zipped
+from scratch_library import zipped
 
 
 def test_slack_spells_out_names_and_links_threads_across_days(sample):

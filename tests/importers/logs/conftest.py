@@ -1,7 +1,6 @@
 import time
 
 import pytest
-from dropping import drop, library, read  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -5,8 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from dropping import write, zipped
 from log_samples import SAMPLES
+from scratch_library import write, zipped
 
 from qera_desktop.importers import import_paths
 from qera_desktop.library import Library

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from dropping import zipped
 from hypothesis import given
 from hypothesis import strategies as st
 from log_samples import health, sample, span, utc, workout
+from scratch_library import zipped
 
 from qera_desktop.errors import QeraError
 from qera_desktop.importers.logs.health_overlaps import counted_once

@@ -1,8 +1,8 @@
 from datetime import datetime
 
 import pytest
-from dropping import zipped
 from log_samples import SAMPLES, calendar, utc
+from scratch_library import zipped
 
 WEEKLY = "UID:a|SUMMARY:Choir|DTSTAMP:20240601T000000Z|DTSTART;TZID=Europe/Berlin:20240325T190000|RRULE:FREQ=WEEKLY"
 

@@ -4,8 +4,8 @@ import subprocess
 from datetime import datetime
 
 import pytest
-from dropping import zipped
 from log_samples import APP_LOG, GIT_LOG, utc
+from scratch_library import zipped
 
 
 @pytest.fixture(scope="module")

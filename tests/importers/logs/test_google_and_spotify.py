@@ -3,8 +3,8 @@ from datetime import datetime
 from decimal import Decimal
 
 import pytest
-from dropping import write, zipped
 from log_samples import activity_page, chrome, mail, mbox, play, utc, video_cell, watched
+from scratch_library import write, zipped
 
 from qera_desktop.importers import import_paths
 from qera_desktop.records import Scope

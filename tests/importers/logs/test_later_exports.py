@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from dropping import holding
 from log_samples import calendar, play, utc
+from scratch_library import holding
 
 LUNCH = "UID:lunch|SUMMARY:Lunch|DTSTART:20240312T120000Z"
 DENTIST = "UID:dentist|SUMMARY:Dentist|DTSTART:20240305T090000Z"

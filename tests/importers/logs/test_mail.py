@@ -1,8 +1,8 @@
 from base64 import b64encode
 
 import pytest
-from dropping import write, zipped
 from log_samples import WITH_ATTACHMENT, mail, mbox, utc
+from scratch_library import write, zipped
 
 from qera_desktop.importers import import_paths
 from qera_desktop.importers.chats import mail as mail_format

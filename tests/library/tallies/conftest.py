@@ -4,14 +4,14 @@ from threading import Event
 import pytest
 
 from qera_desktop.library import Library
-from qera_desktop.library.ingest.commit import intake
+from qera_desktop.library.ingest.commit import import_transaction
 from qera_desktop.library.ingest.staging import NewSource
 
 
 @pytest.fixture(scope="session")
 def add():
     def add(library, name, records, columns=(), shape="table"):
-        with intake(library, Event()) as taking:
+        with import_transaction(library, Event()) as taking:
             taking.add(NewSource(name, name, shape, records, columns))
             return taking.commit(assumed=False)[0].source
 

@@ -19,7 +19,7 @@ from qera_desktop.ui.dialogs.basic import tell
 from qera_desktop.ui.pages.chat.composer import Composer
 from qera_desktop.ui.pages.chat.exporting import Exporting
 from qera_desktop.ui.pages.chat.read_ahead import ReadAhead
-from qera_desktop.ui.pages.chat.requests import Asking, Origin, load, put
+from qera_desktop.ui.pages.chat.requests import BranchPoint, QuestionRequest, load, put
 from qera_desktop.ui.pages.chat.transcript import READING_WIDTH, Saved, Transcript
 from qera_desktop.ui.pages.chat.welcome import Welcome
 from qera_desktop.ui.pages.models.state import ModelsState
@@ -35,13 +35,13 @@ UNSAVED = 0
 
 
 @dataclass
-class Pending:
+class PendingQuestion:
     """A question that is running, or that ended without an answer."""
 
     conversation: int
     turn: Turn
     job: Job
-    asking: Asking
+    request: QuestionRequest
     left: bool = False
     """The user has been to another conversation since asking."""
     lacks_model: bool = False
@@ -54,28 +54,30 @@ class ChatPage(QWidget):
     saved = Signal()
     model_wanted = Signal()
 
-    def __init__(self, assistant: Assistant, work: Work, sources: Sources, stock: ModelsState, mode: Mode) -> None:
+    def __init__(
+        self, assistant: Assistant, work: Work, sources: Sources, models_state: ModelsState, mode: Mode
+    ) -> None:
         super().__init__()
         self._assistant, self._work, self._sources = assistant, work, sources
         self.conversation: int | None = None
-        self.pending: Pending | None = None
+        self.pending: PendingQuestion | None = None
         self._visit = 0
         # Where much comes at once, the panel is filled in a turn of the event loop of its own.
         self._details = QTimer(self, singleShot=True, interval=0)
         self._details.timeout.connect(self.details_changed)
         self.exporting = Exporting(self, assistant.library, work)
-        self.reading_ahead = ReadAhead(self, assistant, work, sources)
-        self.welcome, self.transcript, self.composer = Welcome(stock), Transcript(), Composer(mode)
+        self.read_ahead = ReadAhead(self, assistant, work, sources)
+        self.welcome, self.transcript, self.composer = Welcome(models_state), Transcript(), Composer(mode)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.welcome)
         self._pages.addWidget(self.transcript)
         below = centered(column(self.composer, margins=(16, 4, 16, 14)), READING_WIDTH)
         self.setLayout(layout := column(self._pages, below, spacing=0))
         layout.setStretch(0, 1)
-        stock.switched.connect(self._ask_what_waited)
+        models_state.switched.connect(self._ask_what_waited)
         self.composer.asked.connect(self.ask)
         self.composer.stopped.connect(self.stop)
-        self.composer.typing_began.connect(self.reading_ahead.typing_began)
+        self.composer.typing_began.connect(self.read_ahead.typing_began)
         self.transcript.selection_changed.connect(self.details_changed)
         self.transcript.edited.connect(self._ask_edited)
         self.transcript.rest_wanted.connect(self.read_everything)
@@ -95,8 +97,8 @@ class ChatPage(QWidget):
         self.transcript.clear()
         if pending and pending.conversation == conversation:
             self.transcript.append(pending.turn)
-            self.transcript.show_saved(pending.asking.origin.turns if pending.asking.origin else ())
-            self._sources.set_scope(pending.asking.scope)
+            self.transcript.show_saved(pending.request.origin.turns if pending.request.origin else ())
+            self._sources.set_scope(pending.request.scope)
 
         def loaded(saved: list[Saved]) -> None:
             if visit == self._visit:
@@ -117,8 +119,8 @@ class ChatPage(QWidget):
         if (
             pending
             and not self.running
-            and pending.asking.origin
-            and pending.asking.origin.conversation == conversation
+            and pending.request.origin
+            and pending.request.origin.conversation == conversation
         ):
             self.forget(UNSAVED)
         elif pending and pending.conversation == conversation:
@@ -132,24 +134,24 @@ class ChatPage(QWidget):
         if not self.running and self._has_scope():
             if self.composer.question == question:
                 self.composer.set_question("")
-            origin = self.pending.asking.origin if self.pending and self.conversation == UNSAVED else None
-            self._start(Asking(question, self._sources.scope, self.composer.mode, origin=origin))
+            origin = self.pending.request.origin if self.pending and self.conversation == UNSAVED else None
+            self._start(QuestionRequest(question, self._sources.scope, self.composer.mode, origin=origin))
 
     def read_everything(self, turn: Turn) -> None:
         """Asks a turn's question again, of all the records that it was about."""
         if not self.running:
-            asking = Asking(turn.answer.question, turn.scope, turn.answer.mode, "everything")
+            request = QuestionRequest(turn.answer.question, turn.scope, turn.answer.mode, "everything")
             upto = self.transcript.position(turn) + 1
             # After later turns, a follow-up such as "and in June?" would mean something else.
             if upto < len(self.transcript.saved):
-                self._start_in_copy(asking, upto)
+                self._start_in_copy(request, upto)
             else:
-                self._start(asking)
+                self._start(request)
 
     def stop(self) -> None:
-        if self.pending and self.pending.turn.under_way is not None:
+        if self.pending and self.pending.turn.progress is not None:
             self.pending.job.stop.set()
-            self.pending.turn.under_way.say("Stopping")
+            self.pending.turn.progress.say("Stopping")
 
     def export(self, turn: Turn | None = None) -> None:
         """Asks for a file, and writes the turn's answer to it, or else the whole conversation."""
@@ -174,50 +176,50 @@ class ChatPage(QWidget):
 
     def _ask_edited(self, turn: Turn, question: str) -> None:
         if self._has_scope():
-            asking = Asking(question, self._sources.scope, self.composer.mode)
-            self._start_in_copy(asking, self.transcript.position(turn))
+            request = QuestionRequest(question, self._sources.scope, self.composer.mode)
+            self._start_in_copy(request, self.transcript.position(turn))
 
-    def _start_in_copy(self, asking: Asking, turns: int) -> None:
+    def _start_in_copy(self, request: QuestionRequest, turns: int) -> None:
         # The turns of a copy that is not saved yet are its original's.
-        unsaved = self.pending.asking.origin if self.pending and self.conversation == UNSAVED else None
-        origin = Origin(
+        unsaved = self.pending.request.origin if self.pending and self.conversation == UNSAVED else None
+        origin = BranchPoint(
             unsaved.conversation if unsaved else self.conversation or 0, tuple(self.transcript.saved[:turns])
         )
         self.composer.setFocus()
         self._drop_pending()
         self.open(UNSAVED)
         self.transcript.show_saved(origin.turns)
-        self._start(replace(asking, origin=origin if turns else None))
+        self._start(replace(request, origin=origin if turns else None))
 
-    def _start(self, asking: Asking) -> None:
+    def _start(self, request: QuestionRequest) -> None:
         from qera_desktop.ui.pages.chat.progress import AnswerProgress
 
         self.composer.setFocus()
         self._drop_pending()
-        if asking.scope != self._sources.scope:
-            self._sources.set_scope(asking.scope)
-        self.reading_ahead.stop()
+        if request.scope != self._sources.scope:
+            self._sources.set_scope(request.scope)
+        self.read_ahead.stop()
         self.conversation = conversation = self.conversation or UNSAVED
-        under_way = AnswerProgress(thorough=asking.way == "everything")
-        under_way.search_wanted.connect(lambda: self._start(replace(asking, way="gathered")))
-        blank = Answer(question=asking.question, mode=asking.mode, model="")
-        turn = self.transcript.make_turn(blank, asking.scope, under_way)
+        progress = AnswerProgress(thorough=request.way == "everything")
+        progress.search_wanted.connect(lambda: self._start(replace(request, way="gathered")))
+        blank = Answer(question=request.question, mode=request.mode, model="")
+        turn = self.transcript.make_turn(blank, request.scope, progress)
 
         def answer(job: Job) -> tuple[Answer, int]:
             on_event = job.relay(partial(self._follow, job, turn))
-            return put(self._assistant, asking, conversation or None, on_event, job.stop)
+            return put(self._assistant, request, conversation or None, on_event, job.stop)
 
         job = self._work.start(
             "model", turn, answer, lambda result: self._finish(job, *result), lambda error: self._fail(job, error)
         )
-        self.pending = Pending(conversation, turn, job, asking)
+        self.pending = PendingQuestion(conversation, turn, job, request)
         self.transcript.append(turn)
         self._show_state()
 
     def _follow(self, job: Job, turn: Turn, event: Event) -> None:
         match event:
-            case Progress() if turn.under_way is not None and not job.stop.is_set():
-                turn.under_way.show_progress(event)
+            case Progress() if turn.progress is not None and not job.stop.is_set():
+                turn.progress.show_progress(event)
             case Drafting():
                 turn.show_draft(event.text)
             case Updated():
@@ -243,30 +245,30 @@ class ChatPage(QWidget):
         pending = self.pending
         if pending is None or pending.job is not job:
             return
-        asking = pending.asking
+        request = pending.request
         remedies: dict[str, Callable[[], object]] = {}
         if isinstance(error, NoModel):
             pending.lacks_model = True
             error = NoModel("This question needs a model. Leave it here, and it is asked as soon as one is ready.")
             remedies["Choose a model"] = self.model_wanted.emit
-        if asking.way == "everything":
-            remedies["Go on reading"] = partial(self._start, asking)
+        if request.way == "everything":
+            remedies["Go on reading"] = partial(self._start, request)
         else:
-            remedies["Ask again"] = partial(self.ask, asking.question)
+            remedies["Ask again"] = partial(self.ask, request.question)
             if self.conversation == pending.conversation and not self.composer.question:
-                self.composer.set_question(asking.question)
+                self.composer.set_question(request.question)
         if isinstance(error, ModelError):
             remedies["Choose a model"] = self.model_wanted.emit
         pending.turn.fail(error, remedies)
         self._show_state()
-        if asking.origin:
+        if request.origin:
             self.saved.emit()  # The list may have caught sight of the copy.
 
     def _ask_what_waited(self) -> None:
         """A new user may well ask while the first model is still downloading."""
         pending = self.pending
         if pending and pending.lacks_model and pending.conversation == self.conversation:
-            self.ask(pending.asking.question)
+            self.ask(pending.request.question)
 
     def _offer_exports(self, turn: Turn, point: QPoint) -> None:
         menu = QMenu(self)

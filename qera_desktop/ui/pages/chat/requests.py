@@ -17,19 +17,19 @@ from qera_desktop.ui.pages.chat.transcript import AT_ONCE, Saved
 from qera_desktop.ui.widgets.markdown import html_of
 
 
-class Origin(Struct, frozen=True):
+class BranchPoint(Struct, frozen=True):
     """The first turns of a conversation, which a question follows in a copy of them."""
 
     conversation: int
     turns: tuple[Saved, ...]
 
 
-class Asking(Struct, frozen=True):
+class QuestionRequest(Struct, frozen=True):
     question: str
     scope: Scope
     mode: Mode
     way: Way | None = None
-    origin: Origin | None = None
+    origin: BranchPoint | None = None
 
 
 def load(assistant: Assistant, conversation: int) -> list[Saved]:
@@ -42,23 +42,27 @@ def load(assistant: Assistant, conversation: int) -> list[Saved]:
 
 
 def put(
-    assistant: Assistant, asking: Asking, conversation: int | None, on_event: Callable[[Event], None], stop: Flag
+    assistant: Assistant,
+    request: QuestionRequest,
+    conversation: int | None,
+    on_event: Callable[[Event], None],
+    stop: Flag,
 ) -> tuple[Answer, int]:
     """The answer, and how many answers its conversation now has."""
     parser()  # Its first use imports a library, which is not for the window's thread to wait for.
     saved, people, copy = assistant.conversations, who_is_who(assistant.library), None
-    if asking.origin and asking.origin.turns:
-        conversation = copy = saved.copy(asking.origin.conversation, len(asking.origin.turns))
+    if request.origin and request.origin.turns:
+        conversation = copy = saved.copy(request.origin.conversation, len(request.origin.turns))
 
     def named(event: Event) -> None:
         on_event(Updated(with_people(event.answer, people)) if isinstance(event, Updated) else event)
 
     try:
         answer = assistant.ask(
-            asking.question,
-            scope=asking.scope,
-            mode=asking.mode,
-            way=asking.way,
+            request.question,
+            scope=request.scope,
+            mode=request.mode,
+            way=request.way,
             conversation=conversation,
             on_event=named,
             stop=stop,

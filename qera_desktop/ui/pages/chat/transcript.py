@@ -85,10 +85,10 @@ class Transcript(QWidget):
         if self.turns:
             self.select(self.turns[-1])
 
-    def make_turn(self, answer: Answer, scope: Scope, under_way: AnswerProgress | None = None) -> Turn:
+    def make_turn(self, answer: Answer, scope: Scope, progress: AnswerProgress | None = None) -> Turn:
         from qera_desktop.ui.pages.chat.turn import Turn
 
-        turn = Turn(answer, scope, under_way)
+        turn = Turn(answer, scope, progress)
         turn.chosen.connect(lambda: self.select(turn))
         turn.ended.connect(self._arrange)
         turn.text.cited.connect(turn.chosen)

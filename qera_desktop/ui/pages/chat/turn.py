@@ -32,10 +32,10 @@ class Turn(QWidget):
     rest_wanted = Signal()
     export_wanted = Signal(QPoint)
 
-    def __init__(self, answer: Answer, scope: Scope, under_way: AnswerProgress | None = None) -> None:
-        """A turn with something `under_way` has no answer yet."""
+    def __init__(self, answer: Answer, scope: Scope, progress: AnswerProgress | None = None) -> None:
+        """A turn with a `progress` has no answer yet."""
         super().__init__()
-        self.answer, self.scope, self.under_way = answer, scope, under_way
+        self.answer, self.scope, self.progress = answer, scope, progress
         self.answered = self.is_unsaved = False
         self._draft, self._stale = "", False
         self._offer: _Offer | None = None
@@ -46,15 +46,15 @@ class Turn(QWidget):
         # A fast model writes more often than is worth laying out.
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show_text)
-        if under_way is None:
+        if progress is None:
             self.finish(answer)
         else:
-            refill(self._ending, under_way)
+            refill(self._ending, progress)
             self.text.hide()
 
     @property
     def running(self) -> bool:
-        return self.under_way is not None
+        return self.progress is not None
 
     def show_draft(self, text: str) -> None:
         self._draft = text
@@ -63,8 +63,8 @@ class Turn(QWidget):
 
     def show_so_far(self, answer: Answer) -> None:
         self.answer = answer
-        if self.under_way is not None:
-            self.under_way.show_findings(() if answer.answer or answer.draft else answer.evidence)
+        if self.progress is not None:
+            self.progress.show_findings(() if answer.answer or answer.draft else answer.evidence)
         self.show_draft("" if answer.answer or answer.draft else self._draft)
 
     def finish(self, answer: Answer) -> None:
@@ -126,7 +126,7 @@ class Turn(QWidget):
             self._show_text()
 
     def _end(self, news: str, *items: Item) -> None:
-        was_running, self.under_way = self.running, None
+        was_running, self.progress = self.running, None
         self._redraw.stop()
         refill(self._ending, *items)
         if was_running:

@@ -7,7 +7,7 @@ from qera_desktop.engine.models.catalog import is_try_out
 from qera_desktop.labels import about_model
 from qera_desktop.text.plurals import counted
 from qera_desktop.ui.pages.models.card import ABOUT
-from qera_desktop.ui.pages.models.offer import Offer
+from qera_desktop.ui.pages.models.offer import ModelOffer
 from qera_desktop.ui.pages.models.state import ModelsState
 from qera_desktop.ui.widgets.basic import Text, badge, button, picture, set_primary
 from qera_desktop.ui.widgets.layouts import Item, centered, column, row, scrolling
@@ -44,13 +44,13 @@ class Welcome(QWidget):
     files_wanted = Signal()
     example_wanted = Signal()
 
-    def __init__(self, stock: ModelsState) -> None:
+    def __init__(self, models_state: ModelsState) -> None:
         super().__init__()
         self._better = button("Get a better one", self.model_wanted.emit)
         self._files = button("Choose files…", self.files_wanted.emit)
         self._example = button("Try the example", self.example_wanted.emit)
         self._model, self._sources, self._ask = _Step(1, self._better), _Step(2, self._files, self._example), _Step(3)
-        self._offer = Offer(stock, self.model_wanted.emit, self._better)
+        self._offer = ModelOffer(models_state, self.model_wanted.emit, self._better)
         self._model.body.addWidget(self._offer)
         promise = Text("Answers come with quotes that you can check. Nothing leaves this computer.", "muted")
         heading = row(

@@ -31,10 +31,10 @@ class Caution(QFrame):
 
 
 class ModelCard(QFrame):
-    def __init__(self, stock: ModelsState, entry: ModelEntry) -> None:
+    def __init__(self, models_state: ModelsState, entry: ModelEntry) -> None:
         super().__init__()
-        self._stock, self.entry = stock, entry
-        self._act: Callable[[], object] = stock.pause
+        self._models_state, self.entry = models_state, entry
+        self._act: Callable[[], object] = models_state.pause
         self.setProperty("look", "card")
         self._title, self._about, self._reason = Line(look="strong"), Text(look="muted"), Text(look="small")
         self._badge = badge("Recommended")
@@ -48,42 +48,42 @@ class ModelCard(QFrame):
         self.setLayout(
             column(heading, self._reason, self._progress, self._caution, spacing=6, margins=(14, 10, 12, 10))
         )
-        stock.progressed.connect(self._show_progress)
+        models_state.progressed.connect(self._show_progress)
         self.show_entry(entry)
 
     def show_entry(self, entry: ModelEntry) -> None:
-        self.entry, stock = entry, self._stock
-        advice = stock.advice if stock.is_recommended(entry) else None
+        self.entry, models_state = entry, self._models_state
+        advice = models_state.advice if models_state.is_recommended(entry) else None
         self._title.setText(f"{entry.title} ({entry.name})" if entry.try_out else entry.title)
         self._title.setToolTip(tooltip(str(entry.path)) if entry.path else "")
         self._about.setText(dotted(entry.description, size_in_words(entry.size)))
         self._badge.setVisible(advice is not None)
         self._reason.setText(advice.reason if advice else "")
         self._reason.setVisible(advice is not None)
-        self._caution.say(stock.failures.get(entry.name) or entry.problem)
-        active = entry.path is not None and (entry.use == "search" or entry.path == stock.path_in_use)
-        self._in_use.setVisible(active and entry.path not in stock.waiting)
+        self._caution.say(models_state.failures.get(entry.name) or entry.problem)
+        active = entry.path is not None and (entry.use == "search" or entry.path == models_state.path_in_use)
+        self._in_use.setVisible(active and entry.path not in models_state.waiting)
         self._show_main_button(active)
         removal = "Remove" if entry.removal == "forget" else "Delete" if entry.installed else "Discard"
-        can_go = entry.removal and (entry.installed or entry.downloaded) and stock.downloading != entry.name
+        can_go = entry.removal and (entry.installed or entry.downloaded) and models_state.downloading != entry.name
         self._offer(self._remove, removal if can_go else "")
         self._show_progress()
         self.setAccessibleName(dotted(entry.title, "Recommended" if advice else "", "In use" if active else ""))
 
     def _show_main_button(self, active: bool) -> None:
-        entry, stock = self.entry, self._stock
+        entry, models_state = self.entry, self._models_state
         text, enabled, urged = "", True, False
-        if stock.downloading == entry.name:
-            text, self._act = "Pause", stock.pause
-        elif entry.path in stock.waiting:
+        if models_state.downloading == entry.name:
+            text, self._act = "Pause", models_state.pause
+        elif entry.path in models_state.waiting:
             text, enabled = "Waiting…", False
         elif entry.path and not (entry.problem or active):
-            text, self._act = "Use", partial(stock.use, entry.path)
+            text, self._act = "Use", partial(models_state.use, entry.path)
         elif not (entry.path or entry.problem):
-            text = "Try again" if entry.name in stock.failures else "Resume" if entry.downloaded else "Download"
-            self._act, enabled = partial(stock.download, entry), stock.downloading is None
-            wanting = stock.in_use is None or is_try_out(stock.in_use)
-            urged = text != "Download" or (wanting and stock.is_recommended(entry))
+            text = "Try again" if entry.name in models_state.failures else "Resume" if entry.downloaded else "Download"
+            self._act, enabled = partial(models_state.download, entry), models_state.downloading is None
+            wanting = models_state.in_use is None or is_try_out(models_state.in_use)
+            urged = text != "Download" or (wanting and models_state.is_recommended(entry))
         self._offer(self._main, text)
         self._main.setEnabled(enabled)
         set_primary(self._main, urged)
@@ -91,13 +91,17 @@ class ModelCard(QFrame):
     def _offer(self, action: QPushButton, text: str) -> None:
         action.setText(text)
         action.setAccessibleName(f"{text} {self.entry.title}")
-        action.setAccessibleDescription(dotted(self._about.text(), self._stock.failures.get(self.entry.name)))
+        action.setAccessibleDescription(dotted(self._about.text(), self._models_state.failures.get(self.entry.name)))
         action.setVisible(bool(text))
 
     def _show_progress(self) -> None:
-        entry, standing = self.entry, self._stock.standing
-        if self._stock.downloading == entry.name:
-            self._progress.report(standing.words, standing.done, 0 if standing.arrived else standing.total)
+        entry, download_progress = self.entry, self._models_state.download_progress
+        if self._models_state.downloading == entry.name:
+            self._progress.report(
+                download_progress.words,
+                download_progress.done,
+                0 if download_progress.arrived else download_progress.total,
+            )
         elif entry.downloaded:
             paused = f"Paused at {size_in_words(entry.downloaded)} of {size_in_words(entry.size)}"
             self._progress.report(paused, entry.downloaded, entry.size)
@@ -106,7 +110,7 @@ class ModelCard(QFrame):
 
     def _confirm_removal(self) -> None:
         entry, action = self.entry, self._remove.text()
-        remove = partial(self._stock.remove, entry)
+        remove = partial(self._models_state.remove, entry)
         if entry.removal == "forget":
             heading, message = f"Remove {entry.title} from your models?", f"Its file stays where it is:\n{entry.path}"
         elif entry.installed:

@@ -13,11 +13,11 @@ from qera_desktop.ui.widgets.formatting import shortened
 from qera_desktop.ui.widgets.layouts import column, row
 
 
-class Offer(QFrame):
-    def __init__(self, stock: ModelsState, show_all: Callable[[], object], after: QWidget) -> None:
+class ModelOffer(QFrame):
+    def __init__(self, models_state: ModelsState, show_all: Callable[[], object], after: QWidget) -> None:
         """`after` is its neighbour, from which the Tab key leads here."""
         super().__init__(after.parentWidget())
-        self._stock, self._after = stock, after
+        self._models_state, self._after = models_state, after
         self._card: ModelCard | None = None
         self._found: ModelEntry | None = None
         self._trouble, self._place = Caution(), column()
@@ -26,33 +26,33 @@ class Offer(QFrame):
         self._use_found.hide()
         links = row(self._others, self._use_found, None, spacing=2)
         self.setLayout(column(self._trouble, self._place, links, spacing=4))
-        stock.changed.connect(self._show)
+        models_state.changed.connect(self._show)
         self._show()
 
     def _featured(self) -> ModelEntry | None:
         """The download that the user has begun, or else the recommended one."""
-        stock = self._stock
+        models_state = self._models_state
         return max(
-            (entry for entry in stock.entries if entry.origin == "catalog" and entry.use == "answers"),
+            (entry for entry in models_state.entries if entry.origin == "catalog" and entry.use == "answers"),
             key=lambda entry: (
-                entry.name == stock.downloading,
-                entry.path in stock.waiting,
-                entry.name in stock.failures,
+                entry.name == models_state.downloading,
+                entry.path in models_state.waiting,
+                entry.name in models_state.failures,
                 entry.downloaded > 0,
-                stock.is_recommended(entry),
+                models_state.is_recommended(entry),
             ),
             default=None,
         )
 
     def _show(self) -> None:
-        self._trouble.say(self._stock.trouble)
+        self._trouble.say(self._models_state.trouble)
         if entry := self._featured():
             if self._card is None:
-                self._card = ModelCard(self._stock, entry)
+                self._card = ModelCard(self._models_state, entry)
                 self._place.addWidget(self._card)
                 tab_through(self._after, *self._card.buttons, self._others, self._use_found)
             self._card.show_entry(entry)
-        usable = [entry for entry in self._stock.entries if entry.origin == "found" and not entry.problem]
+        usable = [entry for entry in self._models_state.entries if entry.origin == "found" and not entry.problem]
         self._found = usable[0] if len(usable) == 1 else None
         if self._found:
             text = f"Use {shortened(self._found.title, 28)} ({self._found.description.replace('From', 'from')})"
@@ -63,6 +63,6 @@ class Offer(QFrame):
 
     def _use(self) -> None:
         if self._found and self._found.path:
-            self._stock.use(self._found.path)
+            self._models_state.use(self._found.path)
         else:
             self._others.click()

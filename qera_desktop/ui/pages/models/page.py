@@ -15,9 +15,9 @@ from qera_desktop.ui.widgets.layouts import centered, column, discard, scrolling
 class _Section(QFrame):
     """Cards under a heading. It is hidden while there are none."""
 
-    def __init__(self, stock: ModelsState, heading: str, note: str = "") -> None:
+    def __init__(self, models_state: ModelsState, heading: str, note: str = "") -> None:
         super().__init__()
-        self._stock, self._list = stock, column(spacing=6)
+        self._models_state, self._list = models_state, column(spacing=6)
         self.cards: dict[str, ModelCard] = {}
         notes = [Text(note, "small")] if note else []
         self.setLayout(column(Text(heading, "label"), *notes, 4, self._list, spacing=2))
@@ -26,7 +26,7 @@ class _Section(QFrame):
     def show_entries(self, entries: list[ModelEntry]) -> None:
         before, self.cards = self.cards, {}
         for place, entry in enumerate(entries):
-            card = before.pop(entry.name) if entry.name in before else ModelCard(self._stock, entry)
+            card = before.pop(entry.name) if entry.name in before else ModelCard(self._models_state, entry)
             self.cards[entry.name] = card
             if self._list.indexOf(card) != place:
                 self._list.removeWidget(card)
@@ -42,13 +42,15 @@ class ModelsPage(QWidget):
     back_wanted = Signal()
     closed = Signal()
 
-    def __init__(self, stock: ModelsState) -> None:
+    def __init__(self, models_state: ModelsState) -> None:
         super().__init__()
-        self._stock = stock
+        self._models_state = models_state
         self._trouble = Caution()
-        self._here, self._to_get = _Section(stock, "Your models"), _Section(stock, "Get a model")
-        self._found = _Section(stock, "Found in other apps", "QERA can use these where they are. Nothing is copied.")
-        self._search = _Section(stock, "For search", "Helps to find messages by meaning. It writes no answers.")
+        self._here, self._to_get = _Section(models_state, "Your models"), _Section(models_state, "Get a model")
+        self._found = _Section(
+            models_state, "Found in other apps", "QERA can use these where they are. Nothing is copied."
+        )
+        self._search = _Section(models_state, "For search", "Helps to find messages by meaning. It writes no answers.")
         self._sections = self._here, self._to_get, self._found, self._search
         self._add = button("Add a model file…", self._choose_file, "link", "plus")
         own = Text("Have a model file of your own? Its name ends in .gguf. Drop it on this window.", "small")
@@ -58,12 +60,12 @@ class ModelsPage(QWidget):
         self.setLayout(column(self._heading, scrolling(centered(page, 40)), spacing=0))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Models")
-        stock.changed.connect(self._show)
+        models_state.changed.connect(self._show)
         self._show()
 
     def _choose_file(self) -> None:
         kinds = "Model files (*.gguf);;All files (*)"
-        ask_files(self, "Choose a model", "ExistingFile", lambda files: self._stock.use(files[0]), kinds)
+        ask_files(self, "Choose a model", "ExistingFile", lambda files: self._models_state.use(files[0]), kinds)
 
     def _section_of(self, entry: ModelEntry) -> _Section:
         if entry.use == "search":
@@ -71,8 +73,10 @@ class ModelsPage(QWidget):
         return self._found if entry.origin == "found" else self._here if entry.installed else self._to_get
 
     def _show(self) -> None:
-        stock = self._stock
-        entries = sorted(stock.entries, key=lambda entry: (bool(entry.problem), not stock.is_recommended(entry)))
+        models_state = self._models_state
+        entries = sorted(
+            models_state.entries, key=lambda entry: (bool(entry.problem), not models_state.is_recommended(entry))
+        )
         focused = self.focusWidget()
         had_focus = focused is not None and focused.hasFocus()
         for section in self._sections:
@@ -82,4 +86,4 @@ class ModelsPage(QWidget):
         if focused and had_focus and not focused.hasFocus():
             # Qt would hand the focus to the next button, where a second Enter starts another model's download.
             self.setFocus()
-        self._trouble.say(stock.trouble and f"No model is in use. {stock.trouble}")
+        self._trouble.say(models_state.trouble and f"No model is in use. {models_state.trouble}")

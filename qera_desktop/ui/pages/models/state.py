@@ -33,7 +33,7 @@ class ModelsState(QObject):
 
     def __init__(self, assistant: Assistant, work: Work) -> None:
         super().__init__(work)
-        self._assistant, self._shelf, self._work = assistant, assistant.models, work
+        self._assistant, self._installed, self._work = assistant, assistant.models, work
         self._own: list[ModelEntry] = []
         self._found: list[ModelEntry] = []
         self._job: Job | None = None
@@ -43,7 +43,7 @@ class ModelsState(QObject):
         self.trouble: str | None = None
         """Why the model that was chosen can no longer be used."""
         self.downloading: str | None = None
-        self.standing = DownloadProgress(0, 1)
+        self.download_progress = DownloadProgress(0, 1)
         self.failures: dict[str, str] = {}
         """Why a download failed, by the model's name, until it is tried again or discarded."""
         self.waiting: set[Path] = set()
@@ -59,8 +59,10 @@ class ModelsState(QObject):
 
     def refresh(self) -> None:
         self._work.start("model", self, self._read_in_use, self._show_in_use)
-        self._work.start("read", self, lambda job: (self._shelf.all(found=False), self._shelf.advice()), self._list)
-        self._work.start("scan", self, lambda job: self._shelf.all(), self._list_found)
+        self._work.start(
+            "read", self, lambda job: (self._installed.all(found=False), self._installed.advice()), self._list
+        )
+        self._work.start("scan", self, lambda job: self._installed.all(), self._list_found)
 
     def use(self, model: Path) -> None:
         """A file that cannot answer is refused at once. A sound one is used once any running question has ended."""
@@ -69,7 +71,7 @@ class ModelsState(QObject):
             self._after_the_question(path, partial(self._assistant.use_model, path), refuse)
 
         refuse = partial(self._refuse, "That model cannot be used")
-        self._work.start("read", self, lambda job: self._shelf.find(model), switch, refuse)
+        self._work.start("read", self, lambda job: self._installed.find(model), switch, refuse)
 
     def remove(self, entry: ModelEntry) -> None:
         refuse = partial(self._refuse, "That model was not removed")
@@ -78,7 +80,9 @@ class ModelsState(QObject):
         if entry.path and (entry.path == self.path_in_use or entry.use == "search"):
             self._after_the_question(entry.path, partial(self._assistant.delete_model, entry.name), refuse, entry.use)
         else:
-            self._work.start("read", self, lambda job: self._shelf.delete(entry.name), lambda _: self.refresh(), refuse)
+            self._work.start(
+                "read", self, lambda job: self._installed.delete(entry.name), lambda _: self.refresh(), refuse
+            )
 
     def download(self, entry: ModelEntry) -> None:
         in_use_before = self.path_in_use
@@ -87,10 +91,10 @@ class ModelsState(QObject):
             # The list comes with the outcome, so that a card never shows its old state in between.
             result: Path | QeraError
             try:
-                result = self._shelf.get(entry.name, DownloadMeter(job.relay(self._show_standing)), job.stop)
+                result = self._installed.get(entry.name, DownloadMeter(job.relay(self._show_progress)), job.stop)
             except QeraError as error:
                 result = error
-            return result, self._shelf.all(found=False)
+            return result, self._installed.all(found=False)
 
         def ended(result: Path | QeraError, entries: list[ModelEntry]) -> None:
             self._own, self.downloading, self._job = entries, None, None
@@ -104,7 +108,7 @@ class ModelsState(QObject):
             self.changed.emit()
 
         self.failures.pop(entry.name, None)
-        self.downloading, self.standing = entry.name, DownloadProgress(entry.downloaded, entry.size)
+        self.downloading, self.download_progress = entry.name, DownloadProgress(entry.downloaded, entry.size)
         self._job = self._work.start(
             "download", self, fetch, lambda outcome: ended(*outcome), lambda error: ended(error, self._own)
         )
@@ -156,8 +160,8 @@ class ModelsState(QObject):
         self._found = [entry for entry in entries if entry.origin == "found"]
         self.changed.emit()
 
-    def _show_standing(self, standing: DownloadProgress) -> None:
-        self.standing = standing
+    def _show_progress(self, download_progress: DownloadProgress) -> None:
+        self.download_progress = download_progress
         self.progressed.emit()
 
     def _refuse(self, heading: str, error: QeraError) -> None:

@@ -28,18 +28,18 @@ class ModelStrip(Pressable):
 class Downloading(Activity):
     """Lets a download be followed from any page."""
 
-    def __init__(self, stock: ModelsState) -> None:
+    def __init__(self, models_state: ModelsState) -> None:
         super().__init__()
-        self._stock = stock
-        stock.changed.connect(self._follow)
-        stock.progressed.connect(self._follow)
+        self._models_state = models_state
+        models_state.changed.connect(self._follow)
+        models_state.progressed.connect(self._follow)
         self.hide()
 
     def _follow(self) -> None:
-        standing = self._stock.standing
-        if self._stock.downloading is None:
+        download_progress = self._models_state.download_progress
+        if self._models_state.downloading is None:
             self.hide()
-        elif standing.arrived:
+        elif download_progress.arrived:
             self.report("Installing the model")
         else:
-            self.report("Downloading the model", standing.done, standing.total)
+            self.report("Downloading the model", download_progress.done, download_progress.total)

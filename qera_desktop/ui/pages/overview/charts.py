@@ -162,7 +162,7 @@ class Columns(Chart):
         paint_line(painter, area, text, font, theme.page, _CENTRE)
 
 
-class Ranks(Chart):
+class RankingChart(Chart):
     """Names under one another, the largest first. `total` is what their shares are of."""
 
     def __init__(self, name: str, bars: Sequence[Bar], total: int, senders: SenderColors | None = None) -> None:

@@ -18,7 +18,7 @@ from qera_desktop.library.browse.listing import Selection
 from qera_desktop.records import Column, Source
 from qera_desktop.suggestions import questions_about
 from qera_desktop.text.plurals import counted, dotted, format_name
-from qera_desktop.ui.pages.overview.charts import Bar, Chart, Columns, Ranks
+from qera_desktop.ui.pages.overview.charts import Bar, Chart, Columns, RankingChart
 from qera_desktop.ui.pages.overview.tiles import Tiles
 from qera_desktop.ui.shell.jobs import Job, Work
 from qera_desktop.ui.shell.theme import SenderColors
@@ -150,7 +150,7 @@ class Overview(QFrame):
             Bar(shortened(label, 200), records, records_of(source, records), select(label))
             for label, records in islice(counts.items(), _RANKED)
         ]
-        chart = self._connected(Ranks(name, bars, sum(counts.values()) if senders else source.records, senders))
+        chart = self._connected(RankingChart(name, bars, sum(counts.values()) if senders else source.records, senders))
         more = None
         if len(counts) > _RANKED:
             words = "Show more" if len(counts) == VALUES_READ else f"Show all {len(counts):,}"

@@ -20,7 +20,7 @@ from qera_desktop.library.tallies.query import Tally
 from qera_desktop.records import People, Record, Source
 from qera_desktop.text.plurals import counted, dotted
 from qera_desktop.ui.pages.reader.headings import Heading, headings
-from qera_desktop.ui.pages.reader.rows import PAGE, Fetch, Mark, Row, read_page
+from qera_desktop.ui.pages.reader.rows import PAGE, Fetch, Highlight, Row, read_page
 from qera_desktop.ui.widgets.formatting import about_source, records_of
 from qera_desktop.ui.widgets.painting import Spans
 
@@ -28,13 +28,13 @@ _SAMPLE = 200
 _LISTS_KEPT = 4
 
 
-class Glance(Struct, frozen=True):
+class OverviewLocation(Struct, frozen=True):
     """A source's overview."""
 
     source: int
 
 
-class Listing(Struct, frozen=True):
+class ListLocation(Struct, frozen=True):
     selection: Selection
     order: Order | None = None
     day: date | None = None
@@ -42,7 +42,7 @@ class Listing(Struct, frozen=True):
     near: str | None = None
 
 
-class Around(Struct, frozen=True):
+class RecordLocation(Struct, frozen=True):
     """One record in its surroundings."""
 
     record: int
@@ -51,27 +51,27 @@ class Around(Struct, frozen=True):
     """What the one span held when it was quoted."""
 
 
-class Behind(Struct, frozen=True):
+class TallyLocation(Struct, frozen=True):
     tally: Tally
     group: str | None
     order: Order | None = None
 
 
-Place = Glance | Listing | Around | Behind
+Place = OverviewLocation | ListLocation | RecordLocation | TallyLocation
 
 
-class Reading(Struct, frozen=True, kw_only=True):
+class ReaderContent(Struct, frozen=True, kw_only=True):
     title: str
     detail: str
     sources: list[Source]
     people: People
-    listing: Listing | Behind
+    listing: ListLocation | TallyLocation
     """What another order or another filter starts from."""
     contents: Contents | None
     """Of a listing's one source."""
     count: int
     fetch: Fetch
-    mark: Mark | None
+    mark: Highlight | None
     start: int
     pages: dict[int, list[Row]] = {}
     headings: Sequence[Heading] = ()
@@ -80,41 +80,43 @@ class Reading(Struct, frozen=True, kw_only=True):
     @property
     def is_whole(self) -> bool:
         """Whether every record stands between its own neighbours."""
-        return isinstance(self.listing, Listing) and self.listing.selection.is_whole and not self.listing.order
+        return isinstance(self.listing, ListLocation) and self.listing.selection.is_whole and not self.listing.order
 
 
 def is_slow(place: Place) -> bool:
     """Whether finding it may go through every record of a source."""
-    return isinstance(place, Behind) or (isinstance(place, Listing) and place != Listing(Selection(source_of(place))))
+    return isinstance(place, TallyLocation) or (
+        isinstance(place, ListLocation) and place != ListLocation(Selection(source_of(place)))
+    )
 
 
-def source_of(place: Glance | Listing) -> int:
-    return place.source if isinstance(place, Glance) else place.selection.source
+def source_of(place: OverviewLocation | ListLocation) -> int:
+    return place.source if isinstance(place, OverviewLocation) else place.selection.source
 
 
-class Finder:
+class LocationLoader:
     """Keeps the last few lists of ids, so that going back to one does not sort it again."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
         self._lists: dict[object, Numbers] = {}
 
-    def find(self, place: Place, row: int | None, stop: Event) -> Contents | Reading:
+    def find(self, place: Place, row: int | None, stop: Event) -> Contents | ReaderContent:
         """`row` overrules where the place would be entered."""
         match place:
-            case Glance():
+            case OverviewLocation():
                 return contents_of(self._library, place.source)
-            case Listing():
+            case ListLocation():
                 reading = self._listing(place, None, row, stop)
-            case Around():
+            case RecordLocation():
                 record = self._record(place.record)
-                mark = Mark(record.position, _spans(place, record))
-                reading = self._listing(Listing(Selection(record.source)), mark, row, stop)
-            case Behind():
+                mark = Highlight(record.position, _spans(place, record))
+                reading = self._listing(ListLocation(Selection(record.source)), mark, row, stop)
+            case TallyLocation():
                 reading = self._behind(place, row, stop)
         return self._with_first_pages(reading)
 
-    def _listing(self, place: Listing, mark: Mark | None, row: int | None, stop: Event) -> Reading:
+    def _listing(self, place: ListLocation, mark: Highlight | None, row: int | None, stop: Event) -> ReaderContent:
         library, selection, people = self._library, place.selection, who_is_who(self._library)
         about, ids = contents_of(library, selection.source), None
         source = about.source
@@ -126,12 +128,12 @@ class Finder:
         count = source.records if ids is None else len(ids)
         fetch = partial(library.page, source.id) if ids is None else partial(self._fetch, ids)
         start = max(0, min(count - 1, (mark.row if mark else 0) if row is None else row))
-        return Reading(
+        return ReaderContent(
             title=source.name,
             detail=about_source(source) if selection.is_whole else f"{count:,} of {records_of(source)}",
             sources=[source],
             people=people,
-            listing=Listing(selection, place.order),
+            listing=ListLocation(selection, place.order),
             contents=about,
             count=count,
             fetch=fetch,
@@ -139,7 +141,7 @@ class Finder:
             start=start,
         )
 
-    def _behind(self, place: Behind, row: int | None, stop: Event) -> Reading:
+    def _behind(self, place: TallyLocation, row: int | None, stop: Event) -> ReaderContent:
         library, tally = self._library, place.tally
         in_scope = library.sources(tally.scope)
         key = (tally, place.group, tuple(in_scope))
@@ -151,7 +153,7 @@ class Finder:
         if place.order:
             ids = self._kept((key, place.order), partial(sorted_ids, library, ids, place.order, stop))
         fetch = partial(self._fetch, ids)
-        return Reading(
+        return ReaderContent(
             title=dotted(place.group, f"{counted(len(ids), 'row')} behind the figure"),
             detail=tally.description,
             sources=sources,
@@ -164,7 +166,7 @@ class Finder:
             start=row or 0,
         )
 
-    def _with_first_pages(self, reading: Reading) -> Reading:
+    def _with_first_pages(self, reading: ReaderContent) -> ReaderContent:
         """A table takes its columns from the first page, wherever it is entered."""
         is_table = {source.shape for source in reading.sources} == {"table"}
         numbers = {reading.start // PAGE} | ({0} if is_table else set())
@@ -186,7 +188,7 @@ class Finder:
         raise QeraError("That record is no longer in the library.")
 
 
-def _spans(place: Around, record: Record) -> Spans:
+def _spans(place: RecordLocation, record: Record) -> Spans:
     if place.quote is None or record.text.startswith(place.quote, place.spans[0][0]):
         return place.spans
     # A newer export may have edited the message. Only the quoted words themselves are ever highlighted.

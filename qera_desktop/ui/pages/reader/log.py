@@ -13,8 +13,8 @@ from qera_desktop.text.plurals import dotted
 from qera_desktop.ui.pages.reader.commands import copy, offer_copy, show_menu
 from qera_desktop.ui.pages.reader.excerpt import excerpt
 from qera_desktop.ui.pages.reader.headings import Heading
-from qera_desktop.ui.pages.reader.locations import Reading
-from qera_desktop.ui.pages.reader.rows import Rows, Spot
+from qera_desktop.ui.pages.reader.locations import ReaderContent
+from qera_desktop.ui.pages.reader.rows import Rows, ScrollPosition
 from qera_desktop.ui.widgets.basic import ENTER_KEYS, Line, button, tooltip
 from qera_desktop.ui.widgets.layouts import column, frame, row, scrolling
 from qera_desktop.ui.widgets.rich_text import RichText
@@ -32,11 +32,11 @@ class Log(QWidget):
     sorted = Signal(object)
     """An Order, or None for the source's own."""
 
-    def __init__(self, rows: Rows, reading: Reading, spot: Spot | None) -> None:
+    def __init__(self, rows: Rows, reading: ReaderContent, spot: ScrollPosition | None) -> None:
         super().__init__()
         self.rows, self._reading, self._order = rows, reading, reading.listing.order
         rows.setParent(self)
-        self._spot = spot or Spot(reading.start, reading.start)
+        self._spot = spot or ScrollPosition(reading.start, reading.start)
         self._centred = spot is None and reading.mark is not None
         self._sample = [each.record for page in reading.pages.values() for each in page]
         self._headings = reading.headings
@@ -70,9 +70,9 @@ class Log(QWidget):
         current = min(self._spot.current, rows.count - 1), min(self._spot.column, len(self._headings) - 1)
         table.setCurrentIndex(table.model().index(*current))
 
-    def spot(self) -> Spot:
+    def spot(self) -> ScrollPosition:
         current = self.table.currentIndex()
-        return Spot(
+        return ScrollPosition(
             max(0, self.table.rowAt(0)), current.row(), self.table.horizontalScrollBar().value(), current.column()
         )
 

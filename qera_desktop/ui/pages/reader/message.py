@@ -32,7 +32,7 @@ _WIDEST_LINES = 48
 _CENTRE, _RIGHT = Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
 
 
-class Setting(Struct, frozen=True):
+class MessageStyle(Struct, frozen=True):
     """What all the messages of a view share."""
 
     people: People
@@ -45,7 +45,7 @@ class Setting(Struct, frozen=True):
 class Message:
     """Its parts are placed from the top left of the row, which includes the divider."""
 
-    def __init__(self, row: Row, before: Record | None, spans: Spans | None, setting: Setting) -> None:
+    def __init__(self, row: Row, before: Record | None, spans: Spans | None, setting: MessageStyle) -> None:
         record, font = row.record, setting.font
         self.record, self._quoted, self._setting = record, spans is not None, setting
         self.name = setting.people.name(record.sender) if record.sender else ""

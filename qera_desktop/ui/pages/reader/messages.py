@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QToolTip
 from qera_desktop.text.plurals import dotted
 from qera_desktop.ui.pages.reader.captions import day_of
 from qera_desktop.ui.pages.reader.commands import copy, offer_copy, show_menu
-from qera_desktop.ui.pages.reader.locations import Reading
+from qera_desktop.ui.pages.reader.locations import ReaderContent
 from qera_desktop.ui.pages.reader.message import Message, part_of
-from qera_desktop.ui.pages.reader.rows import Rows, Spot
+from qera_desktop.ui.pages.reader.rows import Rows, ScrollPosition
 from qera_desktop.ui.pages.reader.scroller import Scroller
 from qera_desktop.ui.shell.theme import SMALL, colors, scaled
 from qera_desktop.ui.widgets.basic import ENTER_KEYS, tooltip
@@ -32,7 +32,7 @@ class Messages(Scroller):
     jumped = Signal(int)
     """The id of a record that is wanted in its surroundings."""
 
-    def __init__(self, rows: Rows, reading: Reading, spot: Spot | None) -> None:
+    def __init__(self, rows: Rows, reading: ReaderContent, spot: ScrollPosition | None) -> None:
         super().__init__(rows, reading, spot)
         self.setAccessibleName("Messages")
         self.viewport().setMouseTracking(True)

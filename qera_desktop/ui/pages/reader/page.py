@@ -19,19 +19,19 @@ from qera_desktop.ui.dialogs.date_picker import ask_day
 from qera_desktop.ui.pages.overview.page import Overview
 from qera_desktop.ui.pages.reader.filters import Filters
 from qera_desktop.ui.pages.reader.locations import (
-    Around,
-    Behind,
-    Finder,
-    Glance,
-    Listing,
+    ListLocation,
+    LocationLoader,
+    OverviewLocation,
     Place,
-    Reading,
+    ReaderContent,
+    RecordLocation,
+    TallyLocation,
     is_slow,
     source_of,
 )
 from qera_desktop.ui.pages.reader.log import Log
 from qera_desktop.ui.pages.reader.messages import Messages
-from qera_desktop.ui.pages.reader.rows import Rows, Spot
+from qera_desktop.ui.pages.reader.rows import Rows, ScrollPosition
 from qera_desktop.ui.shell.appearance import appearance
 from qera_desktop.ui.shell.jobs import Job, Lane, Work
 from qera_desktop.ui.shell.page_stack import Bookmark
@@ -55,12 +55,12 @@ class ReaderPage(QWidget):
 
     def __init__(self, library: Library, work: Work) -> None:
         super().__init__()
-        self._library, self._work, self._finder = library, work, Finder(library)
+        self._library, self._work, self._finder = library, work, LocationLoader(library)
         self.place: Place | None = None
         self.view: Messages | Log | None = None
         self.overview: Overview | None = None
         self.sources: list[Source] = []
-        self._reading: Reading | None = None
+        self._reading: ReaderContent | None = None
         self._job: Job | None = None
         self._tabs = [self._tab("Overview", self._to_overview), self._tab("Messages", self._to_records)]
         self._switch = frame(row(*self._tabs, spacing=0, margins=2), "tabs")
@@ -85,7 +85,7 @@ class ReaderPage(QWidget):
     @property
     def source(self) -> Source | None:
         """The one source that is being browsed. The rows behind a tally have none."""
-        return self.sources[0] if self.sources and not isinstance(self.place, Behind) else None
+        return self.sources[0] if self.sources and not isinstance(self.place, TallyLocation) else None
 
     @property
     def has_days(self) -> bool:
@@ -94,33 +94,35 @@ class ReaderPage(QWidget):
     @property
     def is_beside_panel(self) -> bool:
         """Whether it shows a quote or a tally of the answer in the panel."""
-        return isinstance(self.place, Behind) or (isinstance(self.place, Around) and self.place.quote is not None)
+        return isinstance(self.place, TallyLocation) or (
+            isinstance(self.place, RecordLocation) and self.place.quote is not None
+        )
 
     @property
     def is_at_overview(self) -> bool:
-        return isinstance(self.place, Glance)
+        return isinstance(self.place, OverviewLocation)
 
     def open(self, place: Place) -> None:
-        if place != self.place or not isinstance(place, Glance) or not self.sources:
+        if place != self.place or not isinstance(place, OverviewLocation) or not self.sources:
             self.moving.emit()
             self._go(place)
         self.setFocus()
 
     def open_overview(self, source: int) -> None:
-        self.open(Glance(source))
+        self.open(OverviewLocation(source))
 
     def open_records(self, source: int) -> None:
-        self.open(Listing(Selection(source)))
+        self.open(ListLocation(Selection(source)))
 
     def open_record(self, id: int, spans: Spans = ()) -> None:
-        self.open(Around(id, spans))
+        self.open(RecordLocation(id, spans))
 
     def open_quote(self, evidence: Evidence) -> None:
         spans = ((evidence.start, evidence.start + len(evidence.quote)),)
-        self._open_beside_panel(Around(evidence.record_id, spans, evidence.quote))
+        self._open_beside_panel(RecordLocation(evidence.record_id, spans, evidence.quote))
 
     def open_tally(self, tally: Tally, group: str | None) -> None:
-        self._open_beside_panel(Behind(tally, group))
+        self._open_beside_panel(TallyLocation(tally, group))
 
     def bookmark(self) -> Bookmark | None:
         return partial(self._go, self.place, self._spot()) if self.place else None
@@ -140,11 +142,11 @@ class ReaderPage(QWidget):
             return
         here = self.view and self.view.rows.at(self.view.spot().first)
         listing = self._reading.listing if self._reading else None
-        selection = listing.selection if isinstance(listing, Listing) else Selection(source.id)
+        selection = listing.selection if isinstance(listing, ListLocation) else Selection(source.id)
         start = (here and here.record.time) or source.first
 
         def go(day: date) -> None:
-            self.open(Listing(selection, day=day, near=here.record.thread if here else None))
+            self.open(ListLocation(selection, day=day, near=here.record.thread if here else None))
 
         remark = f"This source covers {span(source.first, source.last)}. A day without records leads to the next one."
         ask_day(self, "Go to a date", start.date(), remark, go)
@@ -163,8 +165,8 @@ class ReaderPage(QWidget):
         self._go(place)
         self.setFocus()
 
-    def _go(self, place: Place, spot: Spot | None = None) -> None:
-        def found(result: Contents | Reading) -> None:
+    def _go(self, place: Place, spot: ScrollPosition | None = None) -> None:
+        def found(result: Contents | ReaderContent) -> None:
             if job is self._job:
                 self._stop_waiting()
                 focus = self.window().focusWidget()
@@ -196,21 +198,21 @@ class ReaderPage(QWidget):
         self._drop_overview()
         self.reload()
 
-    def _spot(self) -> Spot | None:
+    def _spot(self) -> ScrollPosition | None:
         return self.view.spot() if self.view and self._job is None else None
 
     def _show_overview(self, about: Contents) -> None:
         if self.overview is None or self.overview.contents != about:
             self._drop_overview()
             self.overview = Overview(self._library, self._work, about)
-            self.overview.opened.connect(lambda selection: self.open(Listing(selection)))
+            self.overview.opened.connect(lambda selection: self.open(ListLocation(selection)))
             self.overview.asked.connect(lambda question: self.asked.emit(Scope((about.source.id,)), question))
             self._stack.addWidget(self.overview)
         self._show_body(None, [about.source], about.source.name, about_source(about.source))
         self._stack.setCurrentWidget(self.overview)
         self.overview.resume()
 
-    def _show_records(self, reading: Reading, spot: Spot | None) -> None:
+    def _show_records(self, reading: ReaderContent, spot: ScrollPosition | None) -> None:
         view: Messages | Log | None = None
         if reading.count:
             rows = Rows(self._library, self._work, reading.count, reading.fetch, reading.pages)
@@ -221,7 +223,7 @@ class ReaderPage(QWidget):
         empty = "Nothing matches", "Take one of the filters above away to see more."
         self._show_body(view or nothing("filter", *empty), reading.sources, reading.title, reading.detail)
         self.view, self._reading = view, reading
-        if reading.contents and isinstance(reading.listing, Listing):
+        if reading.contents and isinstance(reading.listing, ListLocation):
             self.filters.show_selection(reading.contents, reading.listing.selection, reading.count)
 
     def _show_body(self, body: QWidget | None, sources: list[Source], title: str, detail: str) -> None:
@@ -240,7 +242,7 @@ class ReaderPage(QWidget):
         self.shown.emit()
 
     def _filter(self, selection: Selection) -> None:
-        self.open(Listing(selection, self._reading.listing.order if self._reading else None))
+        self.open(ListLocation(selection, self._reading.listing.order if self._reading else None))
 
     def _sort(self, order: Order | None) -> None:
         if self._reading and self.view:
@@ -251,7 +253,7 @@ class ReaderPage(QWidget):
             self.open_overview(self.source.id)
 
     def _to_records(self) -> None:
-        if isinstance(self.place, Glance):
+        if isinstance(self.place, OverviewLocation):
             self.open_records(source_of(self.place))
 
     def _tab(self, name: str, pressed: Bookmark) -> QPushButton:
@@ -262,7 +264,7 @@ class ReaderPage(QWidget):
 
     def _check_tab(self) -> None:
         for tab, checked in zip(self._tabs, (True, False), strict=True):
-            tab.setChecked(isinstance(self.place, Glance) == checked)
+            tab.setChecked(isinstance(self.place, OverviewLocation) == checked)
 
     def _drop_overview(self) -> None:
         if self.overview:

@@ -19,14 +19,14 @@ Fetch = Callable[[int, int], list[Record]]
 """Takes the first row and a count."""
 
 
-class Mark(Struct, frozen=True):
+class Highlight(Struct, frozen=True):
     """The record that the user was led to, and the words in it that were quoted or found."""
 
     row: int
     spans: Spans
 
 
-class Spot(Struct, frozen=True):
+class ScrollPosition(Struct, frozen=True):
     """How far a view has been scrolled."""
 
     first: int

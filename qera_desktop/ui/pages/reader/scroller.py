@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from qera_desktop.ui.pages.reader.locations import Reading
-from qera_desktop.ui.pages.reader.message import Message, Setting
-from qera_desktop.ui.pages.reader.rows import Rows, Spot
+from qera_desktop.ui.pages.reader.locations import ReaderContent
+from qera_desktop.ui.pages.reader.message import Message, MessageStyle
+from qera_desktop.ui.pages.reader.rows import Rows, ScrollPosition
 from qera_desktop.ui.shell.theme import SenderColors
 
 _UNLOADED_HEIGHT, _FOOT = 44, 14
@@ -20,7 +20,7 @@ class Scroller(QAbstractScrollArea):
 
     scrolled = Signal()
 
-    def __init__(self, rows: Rows, reading: Reading, spot: Spot | None) -> None:
+    def __init__(self, rows: Rows, reading: ReaderContent, spot: ScrollPosition | None) -> None:
         super().__init__()
         self.rows, self._reading = rows, reading
         rows.setParent(self)
@@ -37,16 +37,18 @@ class Scroller(QAbstractScrollArea):
         self.verticalScrollBar().valueChanged.connect(self._follow_bar)
         rows.loaded.connect(self._arrived)
 
-    def spot(self) -> Spot:
+    def spot(self) -> ScrollPosition:
         first, top = next(iter(self.in_sight().items()))
-        return Spot(first, self.current, round(top))
+        return ScrollPosition(first, self.current, round(top))
 
     def message(self, row: int) -> Message | None:
         if row not in self._laid_out and (loaded := self.rows.at(row)):
             if len(self._laid_out) >= _LAYOUTS_KEPT:
                 self._laid_out.clear()
             before, mark = self.rows.at(row - 1), self._reading.mark
-            setting = Setting(self._reading.people, self._senders, self._sources, self.font(), self.viewport().width())
+            setting = MessageStyle(
+                self._reading.people, self._senders, self._sources, self.font(), self.viewport().width()
+            )
             spans = mark.spans if mark and mark.row == row else None
             self._laid_out[row] = Message(loaded, before.record if before else None, spans, setting)
         return self._laid_out.get(row)

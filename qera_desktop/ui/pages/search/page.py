@@ -28,7 +28,7 @@ _PAUSE_MS = 120
 """Keys that come closer together than this make one search."""
 
 
-class Wanted(Struct, frozen=True):
+class SearchRequest(Struct, frozen=True):
     text: str = ""
     scope: Scope = Scope()
     person: str | None = None
@@ -43,7 +43,7 @@ class SearchPage(QWidget):
     def __init__(self, assistant: Assistant, work: Work, box: SearchField) -> None:
         super().__init__()
         self._assistant, self._work = assistant, work
-        self._wanted, self._sources = Wanted(), dict[int, Source]()
+        self._wanted, self._sources = SearchRequest(), dict[int, Source]()
         self._job: Job | None = None
         self._limit, self._has_more = STEP, False
         self.box, self.results = box, Results()
@@ -147,7 +147,7 @@ class SearchPage(QWidget):
             f"“{shortened(self._wanted.text.strip() or self._wanted.person or '', 60)}”",
         )
         if not count:
-            filtered = self._wanted != Wanted(self._wanted.text)
+            filtered = self._wanted != SearchRequest(self._wanted.text)
             advice = "Try other words, or take a filter away." if filtered else "Try other words."
             self._say(f"Nothing found for {words}", advice)
             return

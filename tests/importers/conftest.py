@@ -1,0 +1,1 @@
+from scratch_library import drop, library, read  # noqa: F401

@@ -1,1 +1,0 @@
-from dropping import drop, library, read  # noqa: F401
