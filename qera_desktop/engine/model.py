@@ -49,6 +49,12 @@ class Scored(Struct, frozen=True):
     usage: Usage = Usage()
 
 
+class Attended(Struct, frozen=True):
+    shares: tuple[float, ...]
+    """For each line of the prompt's first message. All are 0 for a model without attention."""
+    usage: Usage = Usage()
+
+
 class Watch(Struct, frozen=True):
     """How a caller follows and stops a call."""
 
@@ -83,5 +89,8 @@ class Model(Protocol):
 
     def score(self, prompt: Prompt, options: Sequence[str], watch: Watch, outright: bool = False) -> Scored:
         """With `outright`, each score is the option's plain log-probability, whatever the other options."""
+
+    def attend(self, prompt: Prompt, watch: Watch) -> Attended:
+        """How much the model looks back at each line of the one shared message, as it reads the rest of the prompt."""
 
     def close(self) -> None: ...

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from qera_desktop.engine.model import Model, Prompt, Scored, Usage, Watch, Written
+from qera_desktop.engine.model import Attended, Model, Prompt, Scored, Usage, Watch, Written
 from qera_desktop.errors import QeraError, Stopped
 from qera_desktop.folders import atomic_write
 
@@ -65,6 +65,9 @@ class CachedModel:
         key = _as_seen(prompt), list(options), outright
         return self._call(Scored, lambda: self._model.score(prompt, options, watch, outright), watch, "score", key)
 
+    def attend(self, prompt: Prompt, watch: Watch) -> Attended:
+        return self._call(Attended, lambda: self._model.attend(prompt, watch), watch, "attend", _as_seen(prompt))
+
     def close(self) -> None:
         self._model.close()
 
@@ -77,7 +80,7 @@ class CachedModel:
         path = self._folder / "calls" / f"{hashlib.sha256(msgspec.json.encode(key)).hexdigest()}.json"
         with suppress(OSError, msgspec.DecodeError):
             result = msgspec.json.decode(path.read_bytes(), type=kind)
-            self.hits += kind in (Usage, Written, Scored)
+            self.hits += kind in (Usage, Written, Scored, Attended)
             return result
         result = compute()
         try:

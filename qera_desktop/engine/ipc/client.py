@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from qera_desktop.child_process import start_child
 from qera_desktop.engine.ipc.protocol import WORKER_FLAG, BackEndError, Call, Reply, Setup, Status, as_line
-from qera_desktop.engine.model import Prompt, Scored, Usage, Watch, Written
+from qera_desktop.engine.model import Attended, Prompt, Scored, Usage, Watch, Written
 from qera_desktop.engine.models.discovery import readable_name
 from qera_desktop.engine.runtime.snapshots import last_forgotten
 from qera_desktop.errors import ModelError, ModelLost, QeraError, Stopped
@@ -134,6 +134,9 @@ class ModelProcess:
             Call(next(self._ids), "score", prompt, options=tuple(options), outright=outright), watch
         ).scored
 
+    def attend(self, prompt: Prompt, watch: Watch) -> Attended:
+        return self._call(Call(next(self._ids), "attend", prompt), watch).attended
+
     def encode(self, texts: Sequence[str], watch: Watch) -> bytes:
         """For a search model."""
         return self._call(Call(next(self._ids), "encode", texts=tuple(texts)), watch).vectors
@@ -214,6 +217,6 @@ class ModelProcess:
             elif reply.error:
                 raise (BackEndError if reply.in_back_end else ModelError)(reply.error)
             else:
-                child.has_computed |= call.method in ("write", "score") or bool(reply.usage.prompt_tokens)
+                child.has_computed |= call.method in ("write", "score", "attend") or bool(reply.usage.prompt_tokens)
                 return reply
         raise Stopped

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct, to_builtins
 
-from qera_desktop.engine.model import Prompt, Scored, Usage, Written
+from qera_desktop.engine.model import Attended, Prompt, Scored, Usage, Written
 from qera_desktop.errors import ModelLost
 
 NO_MEMORY = "There is not enough memory for this model. Close other programs or use a smaller model."
@@ -38,7 +38,7 @@ class Call(Struct, frozen=True):
     """A new call stops the one before it. `stop` does nothing else."""
 
     id: int
-    method: Literal["window", "count", "seconds_to_read", "read", "write", "score", "encode", "stop"]
+    method: Literal["window", "count", "seconds_to_read", "read", "write", "score", "attend", "encode", "stop"]
     prompt: Prompt = Prompt(())
     tokens: int = 0
     grammar: str | None = None
@@ -61,6 +61,7 @@ class Reply(Struct, frozen=True, omit_defaults=True):
     usage: Usage = Usage()
     written: Written = Written("")
     scored: Scored = Scored(())
+    attended: Attended = Attended(())
     vectors: bytes = b""
     """A row of 32-bit floats for each text."""
 

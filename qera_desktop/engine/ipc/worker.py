@@ -136,6 +136,8 @@ def _serve(model: Llama, call: Call, watch: Watch) -> Reply:
             return Reply(call.id, usage=model.read(call.prompt, watch))
         case "write":
             return Reply(call.id, written=model.write(call.prompt, call.tokens, watch, call.grammar))
+        case "attend":
+            return Reply(call.id, attended=model.attend(call.prompt, watch))
         case _:
             return Reply(call.id, scored=model.score(call.prompt, call.options, watch, call.outright))
 

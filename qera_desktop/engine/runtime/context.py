@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from qera_desktop.engine.ipc.protocol import NO_MEMORY, BackEndError
 from qera_desktop.engine.model import Tokens
+from qera_desktop.engine.runtime.attention import AttentionProbe
 from qera_desktop.engine.runtime.settings import TILE, Settings
 from qera_desktop.engine.runtime.throughput import Throughput
 from qera_desktop.engine.runtime.tokenizer import common_length
@@ -43,6 +44,7 @@ class Context:
         self._context: Any = None
         self._bookmarks: dict[int, State] = {}
         self._last_batch_end = 0
+        self.attention = AttentionProbe()
         self.rewinds = settings.shape.rewinds
         self.tokens: Tokens = ()
         self.capacity = 0
@@ -148,6 +150,7 @@ class Context:
         outputs[len(tokens) - 1] = True
         batch = llama_cpp.llama_batch_get_one(held, size)
         batch.logits = outputs
+        self.attention.expect(len(self.tokens), len(tokens))
         start = time.perf_counter()
         if status := llama_cpp.llama_decode(self._context, batch):
             # A batch that broke off may have changed some layers and not others.
@@ -185,7 +188,9 @@ class Context:
             llama_cpp.llama_free(self._context)
         self.tokens, self._bookmarks, self.capacity = (), {}, 0
         wanted = min(self._settings.window, length + length // 8 + _ROOM_TO_GROW)
-        self._context = llama_cpp.llama_init_from_model(self._model, self._settings.for_context(wanted))
+        settings = self._settings.for_context(wanted)
+        settings.cb_eval = self.attention.callback
+        self._context = llama_cpp.llama_init_from_model(self._model, settings)
         if not self._context:
             raise BackEndError(NO_MEMORY)
         llama_cpp.llama_set_abort_callback(self._context, self._abort, ctypes.c_void_p())

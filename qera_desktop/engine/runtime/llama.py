@@ -11,7 +11,7 @@ import llama_cpp
 import numpy as np
 from llguidance import LLMatcher, LLTokenizer
 
-from qera_desktop.engine.model import Message, Prompt, Scored, Tokens, Usage, Watch, Written
+from qera_desktop.engine.model import Attended, Message, Prompt, Scored, Tokens, Usage, Watch, Written
 from qera_desktop.engine.runtime.context import Context, Logits
 from qera_desktop.engine.runtime.prefix_cache import PrefixCache
 from qera_desktop.engine.runtime.reply import Reply
@@ -124,6 +124,18 @@ class Llama:
         scores = tuple(by_path[option.tokens] - log(copies[option.tokens]) for option in encoded)
         steps = self._context.tokens_read - usage.prompt_tokens + 1
         return Scored(scores, Usage(usage.prompt_tokens, usage.cached_tokens, steps))
+
+    def attend(self, prompt: Prompt, watch: Watch) -> Attended:
+        encoded = self.vocabulary.encode(prompt)
+        self._begin(watch, len(encoded.tokens))
+        self.prefix_cache.keep(encoded, prompt.lasting, watch.on_reading)
+        context = self._context
+        context.go_back(encoded.tokens[: encoded.shared])
+        with context.attention.watching(encoded.shared) as totals:
+            context.extend(encoded.tokens[len(context.tokens) :])
+        lines = self.vocabulary.line_numbers(prompt, encoded.tokens[: encoded.shared])
+        shares = np.bincount(lines + 1, totals, prompt.messages[0].text.count("\n") + 2)[1:]
+        return Attended(tuple(shares.tolist()), self._usage(len(encoded.tokens)))
 
     def _share_out(self, paths: list[Tokens], at: int, logits: Logits, whole: float) -> Iterator[tuple[Tokens, float]]:
         """Divides a log-probability at one fork of the options' tokens, then follows the forks beyond it."""

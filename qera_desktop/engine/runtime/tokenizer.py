@@ -5,8 +5,10 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import llama_cpp
+import numpy as np
 from llguidance import LLTokenizer
 from llguidance.llamacpp import lltokenizer_from_vocab
+from numpy.typing import NDArray
 
 from qera_desktop.engine.model import Prompt, Tokens
 from qera_desktop.engine.runtime.template import ChatTemplate
@@ -75,6 +77,15 @@ class Vocabulary:
         if llama_cpp.llama_vocab_get_add_bos(self._vocab) and whole[0] != self._bos:
             return Encoded((self._bos, *whole), *(mark and mark + 1 for mark in marks))
         return Encoded(whole, *marks)
+
+    def line_numbers(self, prompt: Prompt, tokens: Tokens) -> NDArray[np.int_]:
+        """For a prompt's leading tokens, the line of its first message on which each begins. Before it, they get -1."""
+        before, text = str(self.template.render(prompt.messages)[0]), prompt.messages[0].text
+        pieces = [self.piece(token) for token in tokens]
+        first = text[: len(text) - len(text.lstrip())].count("\n") - before.count("\n")
+        lines = first + np.cumsum([0, *(piece.count(b"\n") for piece in pieces[:-1])])
+        within = np.cumsum([len(piece) for piece in pieces]) > len(before.encode())
+        return np.where(within, lines, -1).clip(-1, text.count("\n"))
 
     def piece(self, token: int) -> bytes:
         buffer = ctypes.create_string_buffer(1024)
