@@ -8,7 +8,7 @@ from scripted import Scripted, request_of
 from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, FieldIs, Mentions, Query, SentBy
 from qera_desktop.pipeline.request import parts
-from qera_desktop.pipeline.stages.ask.intent import INTENTS
+from qera_desktop.pipeline.stages.tally.intent import INTENTS
 from qera_desktop.pipeline.stages.tally.conditions import in_words
 from qera_desktop.text.tokenize import says
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from math import exp, log
@@ -16,7 +16,6 @@ from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.results import Listener, Progress, Stage, StageName, Way
 from qera_desktop.text.tokenize import one_line
 
-SURE = log(0.95)
 _STRONGEST_HINT = log(0.9 / 0.1)
 _SURE_ODDS = log(0.95 / 0.05)
 _WORTH_ANNOUNCING = 1_500
@@ -113,6 +112,22 @@ class Calls:
         self._add(scored.usage)
         self._moved_on()
         return scored.scores
+
+    def attend(self, prompt: Prompt) -> tuple[float, ...]:
+        attended = self._model.attend(prompt, self._watch())
+        self._add(attended.usage)
+        self._moved_on()
+        return attended.shares
+
+    def chance(self, prompt: Prompt, replies: Sequence[str] = (" Yes", " No")) -> float:
+        """Of the first reply, as against the others."""
+        return exp(self.score(prompt, replies)[0])
+
+    def likeliest[T](self, prompt: Prompt, options: Mapping[str, T]) -> tuple[float, T]:
+        """The value of the option that the model favours, after its chance."""
+        scored = zip(self.score(prompt, list(options)), options.values(), strict=True)
+        score, value = max(scored, key=lambda pair: pair[0])
+        return exp(score), value
 
     def choose[T](self, prompt: Prompt, options: Sequence[Option[T]], about: str = "") -> T:
         """A model that is sure decides alone. Otherwise the hints are added to its scores.

@@ -72,12 +72,6 @@ INCLUSION = Cue(
 )
 FIRST_PERSON = Cue(first_person("I", "my", "me", languages=CUED_LANGUAGES))
 REFERS_BACK = Cue("there that those them these it same she he they allí ahí eso esos dort davon dafür là ça")
-WHEN = Cue("when time date day timeline order cuándo hora día fecha wann uhr uhrzeit tag datum quand heure jour")
-SAYING = Cue(
-    """say said send sent write wrote written post posted message messaged mention mentioned reply replied ask asked
-    tell told text texted announce announced share shared timeline dijo escribió envió mencionó mensaje gesagt
-    geschrieben geschickt erwähnt schrieb sagte nachricht dit écrit envoyé mentionné"""
-)
 OVERVIEW = Cue(
     """summarise summarize summary recap overview rundown catch miss missed happen happened timeline events order chat
     group messages conversation last past recent recently today yesterday day days week weeks month year give write
@@ -85,13 +79,6 @@ OVERVIEW = Cue(
     resume resumen perdí pasó semana mes fasse zusammen zusammenfassung verpasst passiert woche monat résumé raté
     passé semaine mois"""
 )
-CORRECTION = Cue(
-    """actually correction corrected change changed changes now instead moved moving move update updated new reset sorry
-    wrong meant scrap cancel cancelled canceled after_all no_longer turns_out switched swapped pushed postponed slips
-    rescheduled make_that ended_up in_fact revised final not can_t won_t typo oops up_to down_to mistake in_the_end
-    corrección cambio cambió ahora perdón doch jetzt stattdessen geändert verschoben korrektur finalement maintenant"""
-)
-THE_PAST = Cue("before original originally initial initially at_first first old previous previously used_to earlier")
 CAUTION = Cue(
     """if_available if_possible if_known if_any uncertain uncertainty caveat caveats verify verified confirmed
     speculate speculation speculating assume assuming assumptions explicitly disclaimer"""

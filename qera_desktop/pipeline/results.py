@@ -77,8 +77,12 @@ class Need(Struct, frozen=True, kw_only=True):
     window: Window | None = None
     broad: bool = False
     """It is for a summary or a timeline, so whatever happened may bear on it."""
+    timed: bool = False
+    """It may turn on a date or a time, so shifts such as "a week later" are worked out."""
+    sent: bool = False
+    """It turns on when a message was sent."""
     complete: bool = True
-    """False where its findings reached their bound or were cut off."""
+    """False where records that may hold more of its items are unread."""
 
     @property
     def is_itemised(self) -> bool:
@@ -161,6 +165,10 @@ class Answer(Struct, frozen=True, kw_only=True):
     """What could not be done or checked."""
     unsupported: tuple[str, ...] = ()
     """Names, numbers and quotations of `answer` that are in neither the material, the request nor a tally."""
+    doubtful: tuple[str, ...] = ()
+    """Claims of `answer` that no quote was found to support, or that a later message may change."""
+    worked_out: tuple[str, ...] = ()
+    """The dates and times that code computed from shifts such as "a week later"."""
     requirements: tuple[Requirement, ...] = ()
     needs: tuple[Need, ...] = ()
     removed: tuple[Removal, ...] = ()
@@ -182,14 +190,14 @@ class Answer(Struct, frozen=True, kw_only=True):
         records = counted(among, coverage.noun)
         if coverage.way != "whole" and not read:
             words = f"Read only passages of the {records}" if self.draft else f"Read 0 of {records}"
-            return words + "; counts cover all of them" * bool(self.tallies)
+            return f"{words}; counts cover all of them" if self.tallies else words
         if self.tallies and not read:
             return f"Counted over all {records}"
         words = f"Read all {records}" if read == among > 1 else f"Read {read:,} of {records}"
         if coverage.asked_about is not None:
             words += f" asked about, of {coverage.total:,} in scope"
         counts = read < coverage.total and any(tally.query for tally in self.tallies)
-        return words + "; counts cover all of them" * counts
+        return f"{words}; counts cover all of them" if counts else words
 
 
 def about_as_long_as(seconds: float) -> str:
@@ -198,7 +206,7 @@ def about_as_long_as(seconds: float) -> str:
         return f"about {max(1, round(seconds / 10)) * 10} seconds"
     for unit, length, most in (("minute", 60, 90), ("hour", 3600, 48), ("day", 86_400, inf)):
         if (count := round(seconds / length)) < most:
-            return f"about {count} {unit}{'s' * (count != 1)}"
+            return f"about {counted(count, unit)}"
     return "very long"
 
 

@@ -11,8 +11,8 @@ from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.access import Access
 from qera_desktop.pipeline.request import Request, clean_question
 from qera_desktop.pipeline.results import Answer, Listener, Mode, StageName, Updated
-from qera_desktop.pipeline.stages import after_draft, before_draft
-from qera_desktop.pipeline.stages.ask.intent import worked_examples
+from qera_desktop.pipeline.stages import after_draft, ask, before_draft, judge
+from qera_desktop.pipeline.stages.tally import intent
 from qera_desktop.pipeline.state import Run
 from qera_desktop.records import Scope
 
@@ -47,18 +47,20 @@ def _go_through_the_stages(run: Run) -> None:
     if run.mode != "direct":
         _attempt(run, "ask", before_draft.ask)
         before_draft.filter(run)
-        if any(requirement.is_figure for requirement in run.plan.requirements):
+        if run.intents:
             _attempt(run, "tally", before_draft.tally)
-        _attempt(run, "ask", before_draft.detail)
-        before_draft.filter(run)
-    before_draft.gather(run)
-    if any(one.items for one in run.settled.values()):
-        _attempt(run, "tally", before_draft.tally_items)
+    before_draft.choose_material(run)
+    if run.open_needs:
+        _attempt(run, "gather", before_draft.gather)
+    if any(need.kind in ("count", "compute") for need in run.threads):
+        _attempt(run, "tally", before_draft.work_out_figures)
     before_draft.answer(run)
+    if run.mode == "draft":
+        _attempt(run, "answer", after_draft.cite)
     if run.mode == "full":
-        _attempt(run, "check", after_draft.check_and_audit)
+        _attempt(run, "check", after_draft.find_flaws)
         _attempt(run, "repair", after_draft.repair_under_guard)
-        _attempt(run, "check", after_draft.judge)
+        _attempt(run, "check", after_draft.judge_requirements)
 
 
 def _attempt(run: Run, stage: StageName, step: Callable[[Run], None]) -> None:
@@ -73,7 +75,7 @@ def _attempt(run: Run, stage: StageName, step: Callable[[Run], None]) -> None:
             raise
         ended = "was stopped" if isinstance(error, Stopped) else f"failed ({str(error).rstrip('.')})"
         run.failures.append(f"Not checked: the {stage} step {ended}.")
-        run.reply, run.repairs = run.draft or run.reply, []
+        run.reply, run.repairs, run.claims = run.draft or run.reply, [], []
     run.on_event(Updated(outcome.result(run)))
 
 
@@ -94,9 +96,13 @@ def _refuse_what_cannot_be_asked(access: Access, scope: Scope, mode: Mode) -> No
 
 
 def read_ahead(access: Access, scope: Scope, model: Model, stop: Event, today: date) -> None:
-    """Reads what any question about the scope will need: Ask's worked examples, then the material or its overview."""
+    """Reads what any question about the scope will need: the worked examples, and the material if it fits."""
     if access.library.count(scope):
         run = Run(Request("", (), today), "full", access, scope, Calls(model, lambda _: None, stop), lambda _: None)
         with run.calls.stage("read"):
-            run.calls.read(worked_examples(run.subjects))
-            run.choice.outline.read()
+            run.calls.read(ask.worked_examples())
+            if any(subject.is_table for subject in run.subjects):
+                run.calls.read(intent.worked_examples(run.subjects))
+            run.choice.read_ahead()
+            for examples in judge.worked_examples():
+                run.calls.read(examples)

@@ -1,23 +1,24 @@
 """All that a run knows so far. Each stage adds to it."""
 
+from collections import defaultdict
 from functools import cached_property
-
-from msgspec.structs import replace
 
 from qera_desktop.library.tallies.describe import describe_day
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.access import Access
-from qera_desktop.pipeline.context.prompt import PLAIN_INSTRUCTION, PROTOCOL
 from qera_desktop.pipeline.context.strategy import Choice
 from qera_desktop.pipeline.request import Request
-from qera_desktop.pipeline.results import Listener, Mode, Need, Repair, Requirement
+from qera_desktop.pipeline.results import Listener, Mode, Need, Removal, Repair, Requirement
 from qera_desktop.pipeline.stages.answer import Draft
-from qera_desktop.pipeline.stages.ask.intent import Intent
-from qera_desktop.pipeline.stages.audit import Findings
-from qera_desktop.pipeline.stages.check import Flaw
+from qera_desktop.pipeline.stages.audit import Quote
+from qera_desktop.pipeline.stages.calculate import Figure
+from qera_desktop.pipeline.stages.check import Checker, Claim, Flaw
 from qera_desktop.pipeline.stages.filter import Plan
+from qera_desktop.pipeline.stages.gather.threads import Relevance
+from qera_desktop.pipeline.stages.shifts import Shifted
 from qera_desktop.pipeline.stages.statement import as_facts
+from qera_desktop.pipeline.stages.tally.intent import Intent
 from qera_desktop.pipeline.stages.tally.settle import Settled
 from qera_desktop.pipeline.stages.tally.subjects import Subject, subjects
 from qera_desktop.pipeline.verify.citations import Numbering
@@ -32,16 +33,23 @@ class Run:
     ) -> None:
         self.request, self.mode, self.library, self.scope = request, mode, access.library, scope
         self.calls, self.on_event = calls, on_event
-        self.choice = Choice(access, scope, request, calls, PLAIN_INSTRUCTION if mode == "direct" else PROTOCOL)
+        self.choice = Choice(access, scope, request, calls)
         self.reading = self.choice.reading
+        self.writing = self.reading
+        """What the draft is written from: the threads, or else all of `reading`."""
+        self.relevance = Relevance(calls, self.reading)
         self.numbering = Numbering()
         self.plan = Plan()
         self.intents: dict[int, list[Intent]] = {}
         """By requirement, as is `settled`."""
         self.settled: dict[int, Settled] = {}
-        self.findings: dict[int, Findings] = {}
-        """By need."""
-        self.recomputed: list[Tally] = []
+        self.threads: dict[Need, list[int]] = {}
+        self.quotes: dict[int, list[Quote]] = {}
+        """By need, what the reader is shown of its thread."""
+        self.shifts: list[Shifted] = []
+        self.calculated: dict[Need, Figure] = {}
+        self.rejected: list[Removal] = []
+        self.claims: list[Claim] = []
         self.flaws: list[Flaw] = []
         self.repairs: list[Repair] = []
         self.failures: list[str] = []
@@ -69,14 +77,27 @@ class Run:
     def needs_of(self, requirement: Requirement) -> list[Need]:
         return [need for need in self.plan.needs if requirement.id in need.serves]
 
-    def in_full(self, need: Need) -> Need:
-        """The need of a figure, with the rules and the background that say what counts."""
-        items = self.settled.get(need.serves[0], Settled()).items
-        return replace(need, question=items[1]) if items else need
+    @property
+    def form(self) -> list[Requirement]:
+        """The requirements as they bind the reply's words. A tally has to name what it leaves out."""
+        counted = any(one.tallies for one in self.settled.values())
+        return [each for each in self.plan.requirements if not (counted and each.narrows)]
 
     @property
     def tallies(self) -> tuple[Tally, ...]:
-        return (*(tally for one in self.settled.values() for tally in one.tallies), *self.recomputed)
+        calculated = (figure.tally for figure in self.calculated.values() if figure.tally)
+        return (*(tally for one in self.settled.values() for tally in one.tallies), *calculated)
+
+    @cached_property
+    def checker(self) -> Checker:
+        worked_out: dict[int, list[str]] = defaultdict(list)
+        for shift in self.shifts:
+            worked_out[shift.record].append(shift.words)
+        for figure in self.calculated.values():
+            if figure.quotes and figure.tally:
+                worked_out[figure.quotes[-1].record].append(as_facts([figure.tally]).strip())
+        threads = self.threads or {Need(id=0, kind="judge", question=self.request.question, serves=(), broad=True): []}
+        return Checker(self.calls, self.reading.material, self.relevance, self.support, threads, worked_out)
 
     def shown(self, written: str) -> str:
         """The whole reply, with evidence numbers in place of record numbers."""
@@ -93,5 +114,6 @@ class Run:
             figures = [*self.tallies, *(tally for turn in request.earlier for tally in turn.tallies)]
             times = " ".join(f"{record.time:%H:%M}" for record in material.records.values() if record.time)
             facts = f"{material.facts}\n{times}\n{as_facts(figures)}\n{describe_day(request.today)}"
+            facts += "".join(f"\n{shift.words}" for shift in self.shifts)
             self._supported = self.tallies, Support(texts, facts)
         return self._supported[1]

@@ -38,9 +38,9 @@ class Workspace(Struct, frozen=True):
     def render(self, pieces: Sequence[Piece]) -> Material:
         return Material.of_passages(self.sources, pieces, self.people)
 
-    def fit(self, pieces: Sequence[Piece], tokens: int, after: Sequence[Piece] = ()) -> int:
-        """How many of the leading pieces make a prefix of that many tokens, with those that they come `after`."""
-        return self.room.fit(pieces, lambda some: self.render([*after, *some]), tokens)
+    def fit(self, pieces: Sequence[Piece], tokens: int) -> int:
+        """How many of the leading pieces make a prefix of that many tokens."""
+        return self.room.fit(pieces, self.render, tokens)
 
 
 class Covered(Struct, frozen=True):

@@ -12,7 +12,7 @@ from qera_desktop.pipeline.context.notes import take_notes
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.context.render import Piece
 from qera_desktop.pipeline.context.routing import Route
-from qera_desktop.pipeline.stages.audit import Quote, cut_quote
+from qera_desktop.pipeline.stages.audit import quote_around
 
 
 class ByDate:
@@ -30,7 +30,7 @@ class ByDate:
         if access.way == "everything":
             sweep.resume()
         seconds = inf if access.way == "everything" else access.seconds
-        sweep.run(lambda window, _: (list(self._notes(window)), ()), on_window, seconds=seconds)
+        sweep.run(lambda window: (list(self._notes(window)), ()), on_window, seconds=seconds)
         return self._condensed(sweep, tokens)
 
     @property
@@ -73,5 +73,6 @@ class ByDate:
     def _notes(self, window: Reading) -> Iterator[Found]:
         needs = self._route.by_date
         for number, note in take_notes(self._desk.calls, window, " ".join(dict.fromkeys(n.question for n in needs))):
-            span = cut_quote(window.material.records[number].text, (0, 1))
-            yield Found(needs[0].id, window.material.key_of(number), Quote(0, *span, span), note)
+            yield Found(
+                needs[0].id, window.material.key_of(number), quote_around(0, window.material.records[number].text), note
+            )

@@ -10,13 +10,14 @@ from qera_desktop.pipeline.context.full_scan import Found, FullScan, seconds_for
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.context.render import Piece
 from qera_desktop.pipeline.results import Answer, Need
-from qera_desktop.pipeline.stages.findings import point_at
 from qera_desktop.pipeline.stages.gather.passages import Gathering
 from qera_desktop.pipeline.stages.gather.searches import Sought, searches_for
+from qera_desktop.pipeline.stages.gather.threads import Relevance
+from qera_desktop.pipeline.stages.judge import chance_of_bearing
+from qera_desktop.pipeline.verify.quotes import quote_for
 from qera_desktop.records import Scope
 
-# With the latest findings before it, the model can see that a record corrects one of them.
-_CARRIED = 4
+_MOST_JUDGED, _MISSES = 48, 4
 _WORTH_OF_A_FINDING = 0.7
 
 
@@ -35,7 +36,7 @@ class BySearch:
         needs = [replace(need, question=" ".join([*self._before, need.question])) for need in self._needs]
         self.sweep = sweep = FullScan(self._desk, self._scope, needs, purpose, newest_first=False)
         sweep.resume()
-        sweep.run(lambda window, known: self._look(window, needs, known), on_window, _CARRIED)
+        sweep.run(lambda window: self._look(window, needs), on_window)
         return sweep.pieces_of(sweep.state.found)
 
     def gathered(self, found: Sequence[Piece], calendar: Calendar) -> list[Piece]:
@@ -52,8 +53,8 @@ class BySearch:
         for turn in self._leaned_on:
             gathering.add_quoted(evidence.record_id for evidence in turn.evidence)
         ranked = gathering.ranked(3 * desk.room.part)
-        keys, aside = {piece.key for piece in found}, any(piece.aside for piece in ranked)
-        return [*(p for p in ranked if p.key in keys), *(replace(p, aside=aside) for p in found), *ranked]
+        keys = {piece.key for piece in found}
+        return [*(piece for piece in ranked if piece.key in keys), *found, *ranked]
 
     @property
     def covered(self) -> Covered:
@@ -66,11 +67,18 @@ class BySearch:
             what = "the answer could be" if not_found else "there could be more"
             yield f"This may be incomplete: {what} in records that the search did not bring up."
 
-    def _look(self, window: Reading, needs: Sequence[Need], known: Sequence[Found]) -> tuple[list[Found], list[int]]:
-        material, found, incomplete = window.material, [], []
+    def _look(self, window: Reading, needs: Sequence[Need]) -> tuple[list[Found], list[int]]:
+        """The model judges the records that it looks at most, until several in a row hold no answer."""
+        calls, material = self._desk.calls, window.material
+        relevance, found, incomplete = Relevance(calls, window), [], []
         for need in needs:
-            numbers = [n for one in known if one.need == need.id and (n := material.number_of(one.piece))]
-            findings = point_at(self._desk.calls, window, need, known=numbers)
-            found += [Found(need.id, material.key_of(quote.record), quote) for quote in findings.quotes]
-            incomplete += [need.id] * (not findings.complete)
+            scores, misses = relevance.to(need.question), 0
+            for number in sorted(scores, key=lambda number: -scores[number])[:_MOST_JUDGED]:
+                if chance_of_bearing(calls, need.question, material.body(number)) >= 0.5:
+                    found.append(Found(need.id, material.key_of(number), quote_for(number, material, need.question)))
+                    misses = 0
+                elif (misses := misses + 1) == _MISSES:
+                    break
+            else:
+                incomplete += [need.id] if len(scores) > _MOST_JUDGED else []
         return found, incomplete

@@ -19,7 +19,7 @@ from qera_desktop.pipeline.context.chunks import in_pieces
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.context.render import Key, Material, Piece
 from qera_desktop.pipeline.results import Need
-from qera_desktop.pipeline.stages.audit import Findings, Quote
+from qera_desktop.pipeline.stages.audit import Quote
 from qera_desktop.records import Scope
 
 # Looking through a window takes about half as long again as reading it.
@@ -45,8 +45,8 @@ class State(Struct, frozen=True):
     seconds: float = 0.0
 
 
-Look = Callable[[Reading, Sequence[Found]], tuple[Iterable[Found], Iterable[int]]]
-"""From a window and the earlier findings that stand in it, to what is new and to the needs that are incomplete."""
+Look = Callable[[Reading], tuple[Iterable[Found], Iterable[int]]]
+"""From a window to its findings, and to the needs that are incomplete."""
 
 
 class FullScan:
@@ -82,13 +82,13 @@ class FullScan:
             return self.state.seconds / done * (self.total - done)
         return seconds_for(self._desk, self._scope, self.total - done)
 
-    def run(self, look: Look, on_window: Callable[[], None], carried: int = 0, seconds: float = inf) -> None:
-        """Reads as far as is expected to take `seconds`. A window begins with each need's `carried` latest findings."""
+    def run(self, look: Look, on_window: Callable[[], None], seconds: float = inf) -> None:
+        """Reads as far as is expected to take `seconds`."""
         each = _LOOKING * self._desk.calls.seconds_to_read(self._desk.room.part)
         left = inf if seconds == inf else max(1, seconds // each)
         while not self.finished and left:
             began = time.monotonic()
-            self._read_window(look, carried, each, left)
+            self._read_window(look, each, left)
             each, left = time.monotonic() - began, left - 1
             self._save()
             on_window()
@@ -99,18 +99,15 @@ class FullScan:
         held = {piece.key: piece for piece in in_pieces(records)}
         return [replace(held[key], note=note) for key, note in notes.items() if key in held]
 
-    def findings(self, material: Material) -> dict[int, Findings]:
-        """By need, what has been found among the material's records. Corrections are not yet known."""
+    def quotes(self, material: Material) -> dict[int, list[Quote]]:
+        """By need, what has been found among the material's records."""
         numbered = [(one, number) for one in self.state.found if (number := material.number_of(one.piece))]
         return {
-            need.id: Findings(
-                tuple(replace(one.quote, record=number) for one, number in numbered if one.need == need.id),
-                complete=self.finished and need.id not in self.state.incomplete,
-            )
+            need.id: [replace(one.quote, record=number) for one, number in numbered if one.need == need.id]
             for need in self.needs
         }
 
-    def _read_window(self, look: Look, carried: int, expected: float, windows_left: float) -> None:
+    def _read_window(self, look: Look, expected: float, windows_left: float) -> None:
         """`expected` is how many seconds a full window takes."""
         began, state, desk = time.monotonic(), self.state, self._desk
         ids = self._ids[state.records : state.records + desk.room.part // 4]
@@ -118,11 +115,7 @@ class FullScan:
         if len(ahead) < len(ids):
             raise QeraError("Records were removed or replaced while they were being read. Ask again.")
         unread = in_pieces(ahead)[state.pieces :]
-        by_need = ([one for one in state.found if one.need == need.id] for need in self.needs if carried)
-        known = [one for some in by_need for one in some[-carried:]]
-        before = self.pieces_of(known)
-        before = before[: desk.fit(before, desk.room.part // 3)]
-        count = desk.fit(unread, desk.room.part, after=before)
+        count = desk.fit(unread, desk.room.part)
         whole = ids.index(unread[count].id) if count < len(unread) else len(ids)
         windows = min(windows_left, (self.total - state.records) / max(1, whole))
 
@@ -133,14 +126,13 @@ class FullScan:
 
         report(0)
         with desk.calls.followed_by(report):
-            found, incomplete = look(desk.reading.of(desk.render([*before, *unread[:count]]), lasting=False), known)
-        shown = {piece.key for piece in before}
+            found, incomplete = look(desk.reading.of(desk.render(unread[:count]), lasting=False))
         part = sum(piece.id == unread[count].id for piece in unread[:count]) if count < len(unread) else 0
         self.state = replace(
             state,
             records=state.records + whole,
-            pieces=part + state.pieces * (not whole),
-            found=(*state.found, *(one for one in found if one.piece not in shown)),
+            pieces=part if whole else part + state.pieces,
+            found=(*state.found, *found),
             incomplete=state.incomplete.union(incomplete),
             seconds=state.seconds + time.monotonic() - began,
         )

@@ -1,6 +1,5 @@
 """The records in scope as the model reads them: compact, numbered from 1, and one line each."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
@@ -14,14 +13,15 @@ from msgspec.structs import replace
 
 from qera_desktop.library.tallies import format_figure
 from qera_desktop.pipeline.context.render_table import table_lines
-from qera_desktop.pipeline.cues import FIRST_PERSON, topics
-from qera_desktop.pipeline.stages.audit import Quote
+from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.stages.tally.subjects import unit_of
 from qera_desktop.pipeline.verify.values import values_in
 from qera_desktop.records import Column, People, Record, Source
 from qera_desktop.text.dates import relative_days
+from qera_desktop.text.plurals import dotted
 from qera_desktop.text.tokenize import one_line, says
 
+_FEW_PEOPLE = 12
 _PAUSE = timedelta(hours=1)
 _PASSAGES = 'These are passages from a larger archive. "…" stands for records that are left out.'
 
@@ -35,8 +35,6 @@ class Piece(Record, frozen=True, gc=False):
     offset: int = 0
     note: str = ""
     """What the model wrote of it in an earlier window."""
-    aside: bool = False
-    """It stands outside the talk that the question seems to be about."""
     shown: bool = True
     """One that there is no room for can still be quoted."""
 
@@ -57,7 +55,6 @@ class Material:
         self.me = people.me and one_line(people.me)
         self._who, self._preface = people, preface
         self._pieces = {number: record for number, record in self.records.items() if isinstance(record, Piece)}
-        self.aside = {number for number, piece in self._pieces.items() if piece.aside}
         self._numbers = {self.key_of(number): number for number in self.records}
         senders = {record.sender: one_line(record.sender) for record in self.records.values() if record.sender}
         self.people = list(senders.values())
@@ -75,8 +72,35 @@ class Material:
 
     @cached_property
     def text(self) -> str:
-        notes = {number: f"\n  (your note: {piece.note})" for number, piece in self._pieces.items() if piece.note}
-        return "\n".join(f"{number} {line}{notes.get(number, '')}" if number else line for number, line in self._lines)
+        return "\n".join(f"{number} {line}{self._note(number)}" if number else line for number, line in self._lines)
+
+    @property
+    def line_numbers(self) -> list[int]:
+        """The record on each line of `text`, or 0."""
+        return [number for number, _ in self._lines]
+
+    def thread_text(self, numbers: Sequence[int]) -> str:
+        """Some records, under their days and without their numbers, which a small model takes for figures."""
+        records = [self.records[number] for number in numbers]
+        senders = dict.fromkeys(self.people if len(self.people) <= _FEW_PEOPLE else (r.sender for r in records))
+        lines = [self._who_asks] if self.me else []
+        if names := [one_line(name + self._other_names(name)) for name in senders if name]:
+            lines.append("People: " + ", ".join(names))
+        place, day = None, None
+        for number, record in zip(numbers, records, strict=True):
+            source = self.sources[record.source]
+            if place != (place := (source.id, record.thread)) and (
+                len(self.sources) > 1 or source.shape == "table" or record.thread
+            ):
+                lines.append(f"\n# {one_line(dotted(source.name, record.thread))}")
+                if source.shape == "table":
+                    lines.append("Columns: " + " | ".join(one_line(column.name) for column in source.columns))
+            if record.time and not _has_cells(source) and record.time.date() != day:
+                year = "" if day and day.year == record.time.year else f" {record.time.year}"
+                day = record.time.date()
+                lines.append(f"\n{day:%A} {day.day} {day:%B}{year}")
+            lines.append(self.body(number) + self._note(number))
+        return "\n".join(lines)
 
     @cached_property
     def facts(self) -> str:
@@ -84,15 +108,6 @@ class Material:
         notes = [piece.note for piece in self._pieces.values() if piece.note]
         values = [note[value.start : value.end] for note in notes for value in values_in(note)]
         return "\n".join([*(line for _, line in self._lines), *values])
-
-    @cached_property
-    def name_stems(self) -> set[str]:
-        return topics(" ".join(self.people))
-
-    def people_in(self, question: str) -> set[str]:
-        """The stems of the names of those whom a question names. "I" names the user."""
-        me = self.me if self.me and FIRST_PERSON.found_in(question) else ""
-        return topics(f"{question} {me}") & self.name_stems
 
     def key_of(self, number: int) -> Key:
         return self._pieces[number].key if self._pieces else (self.records[number].id, 0)
@@ -113,24 +128,12 @@ class Material:
     @cached_property
     def rarity(self) -> dict[str, float]:
         """Each stem's weight, from near 0 for one in every record to 1 for one in a single record."""
-        weights: dict[str, float] = {}
-        # Stray hits all hold the question's words, which makes those look common, so they are left out where possible.
-        for numbers in (self.records.keys(), self.records.keys() - self.aside):
-            counts = Counter(word for number in numbers for word in self.topics[number])
-            weights |= {word: 1 - log(count) / log(len(numbers) + 1) for word, count in counts.items()}
-        return weights
-
-    def is_name(self, text: str) -> bool:
-        """Whether capitalised words are a name, and not just the opening of a sentence."""
-        return bool(re.search(rf"[^\W\d_],? +{re.escape(text)}\b", self.facts)) or " " in text
+        counts = Counter(word for words in self.topics.values() for word in words)
+        return {word: 1 - log(count) / log(len(self.records) + 1) for word, count in counts.items()}
 
     def body(self, number: int) -> str:
         """A record's line on its own. A row has all its cells."""
         return self._body(self.records[number])
-
-    def quoted(self, quote: Quote) -> str:
-        """Its words, on one line."""
-        return one_line(self.records[quote.record].text[quote.start : quote.end])
 
     def sent(self, number: int) -> str:
         """The exact time, of which the headings give only the hour."""
@@ -147,9 +150,9 @@ class Material:
 
     @cached_property
     def _lines(self) -> list[tuple[int, str]]:
-        lines = [(0, self._preface)] * bool(self._preface)
+        lines = [(0, self._preface)] if self._preface else []
         if self.me:
-            lines.append((0, f'The user, who says "I" and "me" in questions, is {self.me}.'))
+            lines.append((0, self._who_asks))
         shown = [pair for pair in self.records.items() if not self._pieces or self._pieces[pair[0]].shown]
         introduced = set()
         for id, records in groupby(shown, lambda pair: pair[1].source):
@@ -160,6 +163,14 @@ class Material:
                 lines += ((0, line) for line in self._introduction(source, [record for _, record in shown]))
             lines += (table_lines if _has_cells(source) else self._source_lines)(source, list(records))
         return lines
+
+    @property
+    def _who_asks(self) -> str:
+        return f'The user, who says "I" and "me" in questions, is {self.me}.'
+
+    def _note(self, number: int) -> str:
+        note = self._pieces[number].note if self._pieces else ""
+        return f" (your note: {note})" if note else ""
 
     def _introduction(self, source: Source, records: Sequence[Record]) -> Iterator[str]:
         senders = dict.fromkeys(record.sender for record in records if record.sender and record.source == source.id)
@@ -183,7 +194,7 @@ class Material:
                 yield 0, f"## {one_line(record.thread)}"
             headings = list(_time_heading(time, record.time)) if record.time else []
             if gap or headings:
-                yield 0, " ".join(["…"] * gap + headings)
+                yield 0, " ".join(["…", *headings] if gap else headings)
             thread, time = record.thread, record.time or time
             yield number, self._body(record)
 
@@ -232,7 +243,8 @@ def _remarks(record: Record, source: Source) -> Iterator[str]:
     """What a record holds besides its text."""
     if record.time and record.kind == "message":
         for start, end, day in relative_days(record.text, record.time.date()):
-            yield f"{record.text[start:end]} = {day.day} {day:%b}" + f" {day.year}" * (day.year != record.time.year)
+            year = "" if day.year == record.time.year else f" {day.year}"
+            yield f"{record.text[start:end]} = {day.day} {day:%b}{year}"
     columns = {column.name: column for column in source.columns}
     for name, value in record.fields.items():
         if name == "reactions" and isinstance(value, list):

@@ -9,7 +9,6 @@ from qera_desktop.records import Record, Source
 from qera_desktop.text.tokenize import one_line
 
 _CELL_END = re.compile(r"(?:^| )\|(?= |$)")
-_SHORTENED_DATE = re.compile(r"(?:^|(?<=\|))\d\d?(?:st|nd|rd|th)(?: \d\d:\d\d)?(?:\||$)")
 _ENOUGH_TO_SHORTEN = 4
 
 
@@ -38,11 +37,6 @@ def table_lines(source: Source, rows: Sequence[tuple[int, Record]]) -> Iterator[
         if month:
             yield 0, month
         yield from ((number, "|".join(cells[number]).rstrip("|")) for number in numbers)
-
-
-def as_written(anchor: str) -> str:
-    """Words that the model took from a row, without the shortened date, which its record does not hold."""
-    return max(_SHORTENED_DATE.split(anchor), key=len).strip("|") or anchor
 
 
 def _date(value: object) -> datetime | None:

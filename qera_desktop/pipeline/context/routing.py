@@ -41,7 +41,8 @@ def route(
     dated = [r for r in requirements if r.kind in _BY_DATE or _has_no_subject(r, before, calendar)]
     by_date = tuple(need for need in needs if any(r.id in need.serves for r in dated))
     asked = " ".join(requirement.words for requirement in dated)
-    days = next(filter(None, (calendar.days_to_read(text) for text in (asked, *reversed(before)))), None)
+    texts = (asked, " ".join(need.question for need in by_date), *reversed(before))
+    days = next(filter(None, map(calendar.days_to_read, texts)), None)
     named = tuple(source.id for source in sources if _names(asked, source))
     return Route(
         tuple(need for need in needs if need not in by_date),

@@ -17,15 +17,13 @@ from qera_desktop.pipeline.context.by_search import BySearch
 from qera_desktop.pipeline.context.calendar import Calendar
 from qera_desktop.pipeline.context.chunks import in_pieces, pieces
 from qera_desktop.pipeline.context.full_scan import FullScan
-from qera_desktop.pipeline.context.overview import overview
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.context.render import Key, Material, Piece
 from qera_desktop.pipeline.context.routing import route
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Answer, Coverage, Noun
-from qera_desktop.pipeline.stages.audit import Findings
+from qera_desktop.pipeline.stages.audit import Quote
 from qera_desktop.pipeline.stages.filter import Plan
-from qera_desktop.pipeline.stages.gather.searches import leaned_on
 from qera_desktop.records import Scope
 
 _FEWEST_TOKENS_A_RECORD = 3
@@ -37,14 +35,14 @@ _NOUNS: dict[frozenset[str], Noun] = {frozenset({"chat"}): "message", frozenset(
 class Choice:
     """Nothing is loaded or read before a stage needs it: a request that tallies settle needs neither."""
 
-    def __init__(self, access: Access, scope: Scope, request: Request, calls: Calls, instruction: str) -> None:
+    def __init__(self, access: Access, scope: Scope, request: Request, calls: Calls) -> None:
         self._library, self._request, self._calls = access.library, request, calls
         sources = self._library.sources(scope)
         # A source that is imported meanwhile stays out.
         self._scope = replace(scope, sources=tuple(source.id for source in sources))
-        self._purpose = request.user_words, instruction
+        self._purpose = request.user_words
         self.calendar = Calendar(request.today, sources)
-        self.reading = Reading(self._material, request, calls, instruction)
+        self.reading = Reading(self._material, request, calls)
         room = Budget(calls, self.reading, access.seconds)
         self._desk = Workspace(access, calls, self.reading, room, sources, who_is_who(self._library))
         noun = _NOUNS.get(frozenset(source.shape for source in sources), "record")
@@ -56,13 +54,10 @@ class Choice:
         self._by_search: BySearch | None = None
         self._unshown = 0
 
-    @cached_property
-    def outline(self) -> Reading:
-        """What Ask sees."""
+    def read_ahead(self) -> None:
         if self._whole:
             self.choose(Plan())
-            return self.reading
-        return self.reading.of(Material([], [], self._desk.people, preface=overview(self._library, self._scope)))
+            self.reading.read()
 
     def choose(self, plan: Plan, on_window: Callable[[], None] = lambda: None) -> None:
         """`on_window` is called whenever a read of everything has moved on."""
@@ -71,15 +66,13 @@ class Choice:
             return
         if self._desk.room.most < _SMALLEST_PREFIX:
             raise ModelError("This model's window is too small for these sources. Choose another model, or fewer.")
-        earlier = self._request.earlier
-        with self._calls.stage("gather"):
-            turns = leaned_on(self._calls, self._request) if plan.needs else len(earlier[-1:])
-        before = earlier[len(earlier) - turns :]
+        before = self._request.earlier[-1:]
         is_writing = all(r.kind in ("write", "rule") for r in plan.requirements)
         if plan.requirements and before and is_writing and any(turn.needs for turn in before):
             self._chosen = self._as_for(before, on_window)
         else:
-            self._chosen = self._in_parts(plan, self._request.question, before, on_window)
+            # A need is complete in itself. Only a question without one leans on the turn before it.
+            self._chosen = self._in_parts(plan, self._request.question, () if plan.needs else before, on_window)
         self.reading.lasting = self.coverage.way == "whole"
 
     @property
@@ -91,13 +84,22 @@ class Choice:
     def sweeps(self) -> list[FullScan]:
         return [part.sweep for part in (self._by_date, self._by_search) if part and part.sweep]
 
-    def found_in_everything(self) -> dict[int, Findings]:
-        sweep = self._by_search and self._by_search.sweep
-        return sweep.findings(self._material()) if sweep else {}
+    @property
+    def is_from_notes(self) -> bool:
+        return bool(self._by_date and self._by_date.sweep)
 
-    def found_so_far(self) -> tuple[Material, dict[int, Findings]]:
+    @property
+    def incomplete(self) -> set[int]:
+        """The needs whose findings reached their bound in some window."""
+        return {need for sweep in self.sweeps for need in sweep.state.incomplete}
+
+    def found_in_everything(self) -> dict[int, list[Quote]]:
+        sweep = self._by_search and self._by_search.sweep
+        return sweep.quotes(self._material()) if sweep else {}
+
+    def found_so_far(self) -> tuple[Material, dict[int, list[Quote]]]:
         material = self._desk.render(_each_once([p for s in self.sweeps for p in s.pieces_of(s.state.found)]))
-        return material, {id: found for sweep in self.sweeps for id, found in sweep.findings(material).items()}
+        return material, {id: found for sweep in self.sweeps for id, found in sweep.quotes(material).items()}
 
     def cautions(self, not_found: bool) -> list[str]:
         cautions = [words for part in (self._by_date, self._by_search) if part for words in part.cautions(not_found)]
@@ -105,7 +107,7 @@ class Choice:
             "More was found than the model can read at once. The answer was written without "
             f"{self._unshown:,} of the passages; the evidence has them all."
         )
-        return cautions + [unshown] * bool(self._unshown)
+        return [*cautions, unshown] if self._unshown else cautions
 
     def _material(self) -> Material:
         assert self._chosen is not None, "A stage has asked for the material before it was chosen."

@@ -1,34 +1,42 @@
-"""Stage 5: the draft is put to the same questions again, and each actionable flaw is named."""
+"""Stage 5: each claim of the reply is held against the records that it rests on, and against what came later."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from decimal import Decimal
-from typing import Annotated, Literal
+from functools import cache
+from itertools import pairwise
+from typing import Literal
 
-from msgspec import Meta, Struct
+from msgspec import Struct
+from msgspec.structs import replace
 
-from qera_desktop.library.tallies.describe import MONTHS, WEEKDAYS
-from qera_desktop.library.tallies.query import Tally
-from qera_desktop.pipeline.calls import SURE, Calls, Option
-from qera_desktop.pipeline.context.prompt import Reading
+from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.render import Material
-from qera_desktop.pipeline.cues import CORRECTION, HEDGE, THE_PAST, Cue, topics
-from qera_desktop.pipeline.grammars import write_json
-from qera_desktop.pipeline.results import Need, Requirement, Status
-from qera_desktop.pipeline.stages import leads
-from qera_desktop.pipeline.stages.audit import Findings, Quote, recompute
-from qera_desktop.pipeline.stages.statement import states_figure
-from qera_desktop.pipeline.verify.citations import without_citations
-from qera_desktop.pipeline.verify.constraints import breaches, length
+from qera_desktop.pipeline.results import Need, Requirement
+from qera_desktop.pipeline.stages import judge
+from qera_desktop.pipeline.stages.gather.threads import Relevance
+from qera_desktop.pipeline.verify.constraints import HEADING, TABLE_RULE, breaches
 from qera_desktop.pipeline.verify.grounding import Support
-from qera_desktop.pipeline.verify.values import Value, known_values, values_in
-from qera_desktop.text.tokenize import Span, find_phrase, one_line, sentences
+from qera_desktop.pipeline.verify.values import implied_values, known_values, values_in
+from qera_desktop.text.tokenize import one_line, sentences, words
 
-MOST_EDITS = 12
-_CALENDAR = {name.lower() for name in (*MONTHS, *WEEKDAYS)}
-_SO_IT_IS = Cue("is are es son ist sind est sont")
-_RANGE = re.compile(r"(?<![\d-])\d{1,4}(?::\d\d)? ?[-–] ?\d{1,4}(?::\d\d)?(?![\d-])")
-FlawKind = Literal["outdated", "unsupported", "missing", "wrong", "derived", "form", "misquoted"]
+MOST_CLAIMS = 12
+SUPPORTED, OVERRULED, BEARS = 0.75, 0.3, 0.8
+"""The chances from which the model's yes is believed. A doubt is cheap, so little is needed for one."""
+_MOST_CITED, _MOST_LATER, _MOST_LEFT_OUT = 3, 5, 6
+_NEARLY_AS_GOOD = 0.7
+_GLANCED_AT, _ON_THE_SUBJECT = 0.5, 1.0
+_FEW_WORDS = 5
+
+FlawKind = Literal["outdated", "unsupported", "missing", "wrong", "form"]
+
+
+class Claim(Struct, frozen=True):
+    """A sentence or a list item of the reply."""
+
+    text: str
+    records: tuple[int, ...] = ()
+    """Those that it rests on, if anything supports it."""
+    verdict: Literal["unchecked", "verified", "unsupported", "outdated"] = "unchecked"
+    overruled_by: int | None = None
 
 
 class Flaw(Struct, frozen=True):
@@ -38,174 +46,125 @@ class Flaw(Struct, frozen=True):
     reason: str
     culprit: str = ""
     """The words of that stretch that are at fault."""
-    quotes: tuple[Quote, ...] = ()
-    """The checked facts that a repair may use."""
+    records: tuple[int, ...] = ()
+    """The evidence that a repair is written from."""
 
 
-def outdated(draft: str, question: str, findings: Findings, material: Material, one_fact: bool) -> Iterator[Flaw]:
-    """Sentences that give a value from a corrected record, and not the correction's."""
-    asked = known_values(question)
-    # "The code is 4471. It was changed to 9038." leads with a wrong verdict, whatever follows.
-    verdict = _sentence_at(draft, (0, 1)) if one_fact else ""
-    verdict *= bool(_SO_IT_IS.found_in(verdict)) and not (THE_PAST.found_in(verdict) or CORRECTION.found_in(verdict))
-    for quote in findings.quotes:
-        latest = quote
-        while latest.replaced_by is not None:
-            latest = findings.quotes[latest.replaced_by]
-        old, new = material.quoted(quote), material.quoted(latest)
-        for value in values_in(draft, opening_names=True) if latest is not quote else ():
-            stale = value.is_among(known_values(old)) and not value.is_among(asked)
-            rivals = rivals_of(value, old, new, question, material)
-            # "Fibrely don't cover us, so Northlink" repeats the old name while it corrects it.
-            repeated = value.is_among(known_values(new)) and not (value.kind == "name" and _only_name(value, old))
-            sentence = _sentence_at(draft, (value.start, value.end))
-            given = known_values(without_citations(verdict if sentence == verdict else draft))
-            if stale and rivals and not repeated and not any(rival.is_among(given) for rival in rivals):
-                if leads.drawn_on(material, sentence, question) not in (quote.record, latest.record, None):
-                    continue
-                culprit = with_its_range(draft, value)
-                yield Flaw("outdated", sentence, f'A later message replaces "{culprit}".', culprit, (latest,))
-                break
+class Checker:
+    """`threads` are the needs' records, best first. `worked_out` is what code computed from a record."""
+
+    def __init__(
+        self,
+        calls: Calls,
+        material: Material,
+        relevance: Relevance,
+        support: Support,
+        threads: Mapping[Need, Sequence[int]],
+        worked_out: Mapping[int, Sequence[str]],
+    ) -> None:
+        self._calls, self._material, self._relevance, self._support = calls, material, relevance, support
+        self._threads, self._worked_out = threads, worked_out
+        self._question = " ".join(need.question for need in threads)
+        self._order = material.in_time_order(material.records)
+        self.cited, self.checked = cache(self._cited), cache(self._checked)
+
+    def line(self, number: int) -> str:
+        return " ".join([self._material.body(number), *(f"({fact})" for fact in self._worked_out.get(number, ()))])
+
+    def flaws(self, claims: Sequence[Claim]) -> Iterator[Flaw]:
+        """Only those that the evidence can mend. Any other doubtful claim stays as it is, and is marked."""
+        for claim in claims:
+            if claim.overruled_by:
+                records = (*claim.records, claim.overruled_by)
+                yield Flaw("outdated", claim.text, "A later message changes this.", records=records)
+            elif invented := [claim.text[slice(*span)] for span in self._support.unsupported(claim.text)]:
+                reason = f'"{invented[0]}" is in neither the sources, the request nor a tally.'
+                yield Flaw("unsupported", claim.text, reason, invented[0], self.answering()[:_MOST_CITED])
+
+    def left_out(self, claims: Sequence[Claim]) -> Iterator[Flaw]:
+        """Records that hold an item of a list, and that no claim draws on."""
+        used = {number for claim in claims for number in (*claim.records, claim.overruled_by)}
+        for need, thread in self._threads.items():
+            if need.kind == "enumerate" and not need.broad:
+                for number in [number for number in thread if number not in used][:_MOST_LEFT_OUT]:
+                    if judge.chance_of_bearing(self._calls, need.question, self.line(number)) >= BEARS:
+                        yield Flaw("missing", "", "An item in the sources is missing from the answer.", "", (number,))
+
+    def answering(self) -> tuple[int, ...]:
+        """Among the best records of each thread, those that hold an answer."""
+        return tuple(
+            dict.fromkeys(
+                number
+                for need, thread in self._threads.items()
+                for number in thread[:_MOST_CITED]
+                if judge.chance_of_bearing(self._calls, need.question, self.line(number)) >= BEARS
+            )
+        )
+
+    def _cited(self, text: str) -> Claim:
+        """The records that the model looks at most as it reads the claim, and those that hold its names and figures."""
+        scores = self._relevance.to(self._in_full(text))
+        ranked = sorted(scores, key=lambda number: -scores[number])
+        near = [*dict.fromkeys([*ranked[:12], *(n for thread in self._threads.values() for n in thread)])]
+        known = {number: self._known_in(number) for number in near}
+        asked, best = known_values(self._question), list[int]()
+        for value in (value for value in values_in(text) if not value.is_among(asked)):
+            if not any(value.is_among(known[number]) for number in best):
+                best += [number for number in near if value.is_among(known[number])][:1]
+        if not best:
+            best = [number for number in ranked[:2] if scores[number] >= _NEARLY_AS_GOOD * scores[ranked[0]]]
+        best = best or ranked[:1]
+        return Claim(text, tuple(sorted(best[: _MOST_CITED + 1], key=self._order.index)))
+
+    def _checked(self, text: str) -> Claim:
+        claim, said = self.cited(text), self._in_full(text)
+        lines = [self.line(number) for number in self._with_what_they_answer(claim.records)]
+        if self._support.unsupported(text) or judge.chance_of_support(self._calls, said, lines) < SUPPORTED:
+            return Claim(text, (), "unsupported")
+        # A history is meant to tell of what was later changed.
+        for number in () if all(need.broad for need in self._threads) else self._later(claim):
+            if judge.chance_of_overruling(self._calls, said, self.line(number)) >= OVERRULED:
+                return replace(claim, verdict="outdated", overruled_by=number)
+        return replace(claim, verdict="verified")
+
+    def _later(self, claim: Claim) -> list[int]:
+        """What followed on the claim's subject or the question's, likeliest first."""
+        texts = [self._in_full(claim.text), *(need.question for need in self._threads)]
+        direct = [self._relevance.to(text) for text in texts]
+        around = [self._relevance.with_neighbours(text) for text in texts]
+        later = {
+            number: max(scores[number] for scores in around)
+            for number in self._order[self._order.index(claim.records[0]) + 1 :]
+            if max(scores[number] for scores in direct) >= _GLANCED_AT
+        }
+        return [n for n in sorted(later, key=lambda n: -later[n])[:_MOST_LATER] if later[n] >= _ON_THE_SUBJECT]
+
+    def _with_what_they_answer(self, numbers: Sequence[int]) -> list[int]:
+        """A reply of a few words means nothing without the message before it."""
+        material = self._material
+        terse = [n for n in numbers if len(words(material.records[n].text)) < _FEW_WORDS and material.follows(n)]
+        return material.in_time_order([*numbers, *(number - 1 for number in terse)])
+
+    def _known_in(self, number: int) -> set[object]:
+        line = self.line(number)
+        return {*known_values(line), *implied_values(line)}
+
+    def _in_full(self, text: str) -> str:
+        """A bare name or figure is a claim only together with its question."""
+        return f"{self._question} {one_line(text)}" if len(words(text)) < _FEW_WORDS else one_line(text)
 
 
-def rivals_of(value: Value, old: str, new: str, question: str, material: Material) -> list[Value]:
-    """The values of the same kind that a correction brings in."""
-    before = known_values(f"{old}\n{question}")
-    return [
-        rival
-        for rival in values_in(new, opening_names=True)
-        if rival.kind == value.kind
-        and bool(rival.keys & _CALENDAR) == bool(value.keys & _CALENDAR)
-        and not rival.is_among(before)
-        and _measures_alike(value, rival)
-        and (rival.kind != "name" or material.is_name(new[rival.start : rival.end]))
-    ]
-
-
-def with_its_range(text: str, value: Value) -> str:
-    """Half of "9-11 May" cannot be replaced on its own."""
-    ranges = (found for found in _RANGE.finditer(text) if found.start() < value.end and value.start < found.end())
-    start, end = next((found.span() for found in ranges), (value.start, value.end))
-    return text[min(start, value.start) : max(end, value.end)]
-
-
-def _measures_alike(value: Value, rival: Value) -> bool:
-    """A bare number corrects an amount only if it is of that order: "105, not 95", but not a door code a price."""
-    if not value.unit or rival.unit:
-        return not value.unit or value.unit == rival.unit
-    old, new = (max((abs(key) for key in one.keys if isinstance(key, Decimal)), default=0) for one in (value, rival))
-    return old <= 10 * new and new <= 10 * old
-
-
-def _only_name(value: Value, text: str) -> bool:
-    return all(other.keys & value.keys for other in values_in(text) if other.kind == "name")
-
-
-def unsupported(draft: str, support: Support, findings: Sequence[Findings]) -> Iterator[Flaw]:
-    facts = tuple(quote for found in findings for quote in found.current)
-    for start, end in support.unsupported(draft):
-        reason = f'"{draft[start:end]}" is in neither the sources, the request nor a tally.'
-        yield Flaw("unsupported", _sentence_at(draft, (start, end)), reason, draft[start:end], facts)
-
-
-def unanswered(draft: str, need: Need, findings: Findings, material: Material, not_found: bool) -> Iterator[Flaw]:
-    """A draft that misses what was found, or that answers where nothing was."""
-    if not_found and findings.current:
-        yield Flaw("wrong", draft, "The sources do hold an answer.", quotes=tuple(findings.current))
-    elif not not_found and need.kind == "lookup" and findings.complete and not findings.quotes:
-        yield Flaw("unsupported", draft, "The check found no record that answers this.")
-    elif not not_found and need.kind == "enumerate":
-        for quote in findings.current:
-            own = {
-                w for w in topics(material.quoted(quote)) - topics(need.question) if material.rarity.get(w, 0) > 0.65
-            }
-            if own and not own & topics(draft) and f"[{quote.record}]" not in draft:
-                yield Flaw("missing", "", "An item in the sources is missing from the answer.", quotes=(quote,))
-
-
-def miscounted(draft: str, tally: Tally, findings: Findings) -> Iterator[Flaw]:
-    """A draft whose figure is not what the audited items come to."""
-    if not states_figure(draft, tally):
-        figures = [value for value in values_in(draft) if value.kind == "number"]
-        span = (figures[0].start, figures[0].end) if figures else (0, len(draft))
-        reason = f"The items in the sources come to {tally.figure}."
-        yield Flaw("wrong", _sentence_at(draft, span), reason, draft[slice(*span)], tuple(findings.current))
+def claims_in(reply: str, only_specifics: bool = False) -> list[str]:
+    """Without lead-ins and headings. With `only_specifics`, without a greeting or whatever else names nothing."""
+    lines = reply.splitlines()
+    headers = {line for line, below in pairwise(lines) if TABLE_RULE.match(below)}
+    spoken = (line for line in lines if line not in headers and not HEADING.match(line))
+    found = (line[start:end] for line in spoken for start, end in sentences(line))
+    claims = [text for text in found if words(text) and not text.rstrip("* ").endswith((":", ","))]
+    return list(dict.fromkeys(text for text in claims if not only_specifics or values_in(text)))
 
 
 def against_form(reply: str, written: str, requirements: Sequence[Requirement]) -> Iterator[Flaw]:
     for requirement in requirements:
         for _, failure in breaches(reply, requirement):
             yield Flaw("form", written, f'{failure} You said: "{one_line(requirement.words)}"')
-
-
-class _Edit(Struct, forbid_unknown_fields=True):
-    problem: Annotated[str, Meta(min_length=3, max_length=160)]
-    words: Annotated[str, Meta(max_length=80)]
-    record: Annotated[int, Meta(ge=0, le=999_999)]
-
-
-class _Edits(Struct, forbid_unknown_fields=True):
-    edits: Annotated[tuple[_Edit, ...], Meta(max_length=MOST_EDITS)]
-
-
-_EDITS = """In JSON, list as "edits" what must change: each "problem", the reply's exact "words" that are at fault \
-(empty if something is missing), and the "record" of evidence that shows it (0 if the words have no support). A \
-count is wrong only if you name the item that is missed, doubled or wrongly included. Never ask for a hedge."""
-
-
-_VERDICTS: dict[str, Status] = {" Yes": "met", " Partly": "partly", " No": "not_met"}
-
-
-class Checker:
-    """The model's judgement of a reply, with the audited evidence beside it."""
-
-    def __init__(self, calls: Calls, reading: Reading, question: str, findings: Mapping[int, Findings]) -> None:
-        self._calls, self._reading, self._question = calls, reading, question
-        self._quotes = {quote.record: quote for found in findings.values() for quote in found.current}
-
-    def edits(self, draft: str) -> list[Flaw]:
-        """Latent gaps and claims without support. An edit that points outside the draft or the findings is dropped."""
-        opening = "Does the reply have a gap or a false claim?"
-        if not self._calls.agrees(self._reading.prompt("check.gaps", self._case(draft), opening), -4):
-            return []
-        prompt = self._reading.prompt("check.edits", f"{self._case(draft)}\n\n{_EDITS}")
-        flaws = []
-        for edit in write_json(self._calls, prompt, _Edits, 900).edits:
-            quote, span = self._quotes.get(edit.record), find_phrase(edit.words, draft)
-            if HEDGE.found_in(edit.problem) or (edit.words and not span) or (not quote and (edit.record or not span)):
-                continue
-            kind: FlawKind = "unsupported" if not quote else "wrong" if span else "missing"
-            sentence = _sentence_at(draft, span) if span else ""
-            flaws.append(Flaw(kind, sentence, edit.problem, edit.words, (quote,) if quote else ()))
-        return flaws
-
-    def verdict(self, reply: str, requirement: Requirement) -> Status | None:
-        """None where the model is not sure."""
-        opening = f'Does the reply meet "{one_line(requirement.words)}"?'
-        scores = self._calls.score(self._reading.prompt("check.status", self._case(reply), opening), list(_VERDICTS))
-        score, status = max(zip(scores, _VERDICTS.values(), strict=True))
-        return status if score >= SURE else None
-
-    def recomputed(self, need: Need, findings: Findings) -> Tally | None:
-        """The figure that a need's items come to, where it asks for their count, total or mean."""
-        operation: str | None = "count"
-        if need.kind == "compute" and findings.current:
-            options: list[Option[str | None]] = [
-                Option(" total", "sum"),
-                Option(" average", "mean"),
-                Option(" neither", None, 2),
-            ]
-            text = f"Does this ask for a total, an average or neither? {one_line(need.question)}"
-            operation = self._calls.choose(self._reading.prompt("check.operation", text, "It asks for:"), options)
-        return recompute(findings, operation, self._reading.material.records) if operation else None
-
-    def _case(self, reply: str) -> str:
-        evidence = self._reading.listed(list(self._quotes.values()))
-        sizes = ", ".join(f"{length(reply, unit)} {unit}" for unit in ("words", "sentences", "bullets"))
-        task = f"Check a reply to: {one_line(self._question)}"
-        return f"{task}\n\nEvidence:\n{evidence or 'none'}\nReply ({sizes}):\n{reply}"
-
-
-def _sentence_at(draft: str, span: Span) -> str:
-    touched = [(start, end) for start, end in sentences(draft) if start < span[1] and span[0] < end] or [span]
-    return draft[min(touched[0][0], span[0]) : max(touched[-1][1], span[1])]

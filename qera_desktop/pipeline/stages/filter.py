@@ -13,21 +13,25 @@ from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Limit, Need, NeedKind, Removal, Requirement, RequirementKind
 from qera_desktop.pipeline.stages.demands import asks_for_format, asks_for_limit, asks_to_leave_out, asks_to_say
 from qera_desktop.pipeline.verify.citations import without_citations
+from qera_desktop.pipeline.verify.constraints import is_measurable
 from qera_desktop.pipeline.verify.names import is_german
 from qera_desktop.pipeline.verify.values import implied_values, known_values, values_in
 from qera_desktop.records import Window
 from qera_desktop.text.dates import find_windows
 from qera_desktop.text.tokenize import says, stem, words
 
-NEEDED: dict[RequirementKind, NeedKind] = {
+NEED_KINDS: dict[RequirementKind, NeedKind] = {
+    "lookup": "lookup",
     "list": "enumerate",
     "timeline": "enumerate",
     "summary": "enumerate",
     "classification": "enumerate",
     "count": "count",
     "compute": "compute",
+    "compare": "compare",
+    "infer": "judge",
+    "write": "judge",
 }
-_USUAL: dict[RequirementKind, NeedKind] = {"lookup": "lookup", "compare": "compare", "infer": "judge", "write": "judge"}
 _TEMPLATE_WORDS = 4
 _CLAUSE_END = re.compile(r"[,.]\s|[;()，；]")
 
@@ -36,6 +40,9 @@ class Plan(Struct, frozen=True):
     requirements: tuple[Requirement, ...] = ()
     needs: tuple[Need, ...] = ()
     removed: tuple[Removal, ...] = ()
+
+    def with_requirements(self, requirements: Sequence[Requirement]) -> Plan:
+        return replace(self, requirements=tuple(requirements))
 
 
 class Said(Struct, frozen=True):
@@ -69,7 +76,11 @@ def filter_plan(requirements: Sequence[Requirement], needs: Sequence[Need], said
     complete = list(_with_missing_needs(kept, list(distinct.values())))
     broad = {requirement.id for requirement in kept if requirement.kind in ("summary", "timeline")}
     numbered = (replace(need, id=id, broad=need.serves[0] in broad) for id, need in enumerate(complete, 1))
-    return Plan(tuple(kept), tuple(numbered), tuple(removed))
+    scoped = (replace(each, scope=each.scope or _scope(each, complete)) for each in kept)
+    # A rule whose every demand was taken out is no rule, where its sentence also asks for something.
+    asking = {each.words for each in kept if each.kind != "rule"}
+    standing = (r for r in scoped if r.kind != "rule" or is_measurable(r) or r.words not in asking)
+    return Plan(tuple(standing), tuple(numbered), tuple(removed))
 
 
 def not_said(phrase: str, said: Said) -> str | None:
@@ -181,15 +192,21 @@ def _filter_need(need: Need, requirements: Sequence[Requirement], said: Said, ke
 def _with_missing_needs(requirements: Sequence[Requirement], needs: list[Need]) -> Iterator[Need]:
     """Every requirement gets a need, and a list-like one gets a need that goes item by item."""
     for requirement in requirements:
-        kind = NEEDED.get(requirement.kind) or _USUAL.get(requirement.kind)
+        kind = NEED_KINDS.get(requirement.kind)
         own = [need for need in needs if need.serves[0] == requirement.id]
         # A need that only repeats the request is of the request's kind.
         repeats = [n for n in own if len(n.serves) == 1 and topics(n.question) == topics(requirement.words)]
         own = [replace(need, kind=kind) if kind and need in repeats else need for need in own]
         shared = [need for need in needs if requirement.id in need.serves[1:]]
-        if kind and not any(need.kind == kind or requirement.kind in _USUAL for need in own + shared):
+        if kind and not any(need.kind == kind or kind in ("lookup", "compare", "judge") for need in own + shared):
             yield Need(id=0, kind=kind, question=requirement.words, serves=(requirement.id,))
         yield from own
+
+
+def _scope(requirement: Requirement, needs: Sequence[Need]) -> str:
+    """What the model took the user's words to mean, where that adds to them."""
+    own = [need.question for need in needs if requirement.id in need.serves]
+    return "" if topics(" ".join(own)) <= topics(requirement.words) else " ".join(own)
 
 
 def _adds(cue: Cue, clause: str, said: Said) -> bool:

@@ -21,7 +21,7 @@ from qera_desktop.text.numbers import find_numbers
 from qera_desktop.text.tokenize import LIST_MARKER, QUOTED, folded, occurrences, says, sentences, words
 
 _LABELS = re.compile(
-    r"NOT FOUND|Checked (?:figure|facts?)|sentence at fault"
+    r"Checked (?:figure|facts?)|sentence at fault"
     r"|\b(?:Evidence|Flaw|Problem|Replacement|Rewritten|Question|Reply|My rule|Find out):"
     r"|(?<!\ba )\b(?i:requirement|record) #?\d+|\b(?i:need|finding) (?:#\d+|\d+:)|\b[RNF]\d\b|<\|\w+\|>|</?think>"
 )
@@ -141,9 +141,8 @@ def swaps_a_name(change: Change, bounds: Bounds) -> str | None:
 
 
 def adds_unchecked_facts(change: Change, bounds: Bounds) -> str | None:
-    """A figure derived from a changed one is new by nature. It stays marked as unsupported."""
     added = _newly_unsupported(change, bounds)
-    return f'It adds "{added[0]}", which is not in the sources.' if added and change.flaw.kind != "derived" else None
+    return f'It adds "{added[0]}", which is not in the sources.' if added else None
 
 
 def is_garbled(change: Change, bounds: Bounds) -> str | None:

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from qera_desktop.engine.model import Message, Prompt
-from qera_desktop.library.tallies import format_figure
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
-from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.results import Requirement
 from qera_desktop.pipeline.stages.tally.settle import Settled
 from qera_desktop.pipeline.verify.constraints import breaches, is_measurable
@@ -26,9 +24,7 @@ Language: other
 """
 
 
-def state(
-    calls: Calls, reading: Reading, question: str, settled: Sequence[Settled], rules: Sequence[Requirement]
-) -> str:
+def state(calls: Calls, question: str, settled: Sequence[Settled], rules: Sequence[Requirement]) -> str:
     """The verdict comes first. The working follows as far as the user's limits allow; the side panel has all of it."""
     tallies = [tally for one in settled for tally in one.tallies]
     format = next((rule.format for rule in rules if rule.format), None)
@@ -41,9 +37,7 @@ def state(
     if tallies and _wants_wording(calls, question, rules):
         figures = _worded(calls, question, tallies, rules) or figures
     verdict = [line if line.startswith(marker) else marker + line for line in filter(None, [figures, *refusals])]
-    working = [
-        marker + line.removeprefix("- ") if marker else line for line in _working(reading, settled, len(tallies))
-    ]
+    working = [marker + line.removeprefix("- ") if marker else line for line in _working(settled, len(tallies))]
     whole, short = ("\n" if marker else "\n\n").join([*verdict, *working]), "\n".join(verdict)
     return min(whole, short, key=lambda text: sum(1 for rule in rules for _ in breaches(text, rule)))
 
@@ -74,22 +68,15 @@ def _headline(tally: Tally) -> str:
     return f"{figure.replace('-', '')} {'more' if more else 'less'}"
 
 
-def _working(reading: Reading, settled: Sequence[Settled], tallies: int) -> Iterator[str]:
+def _working(settled: Sequence[Settled], tallies: int) -> Iterator[str]:
     for one in settled:
         for tally in one.tallies:
-            which = f"{_headline(tally)}: " * (tallies > 1)
+            which = f"{_headline(tally)}: " if tallies > 1 else ""
             yield as_markdown(" ".join([f"{which}{tally.description}.", *tally.notes]))
             if tally.subtotals:
                 yield "\n".join("- " + as_markdown(f"{group.label}: {group.figure}") for group in tally.subtotals)
             if one.rows and not any(one.rows[0].text in note for note in tally.notes):
                 yield "\n".join(f"- {as_markdown(_row(record))}" for record in one.rows)
-            if one.findings:
-                records = reading.material.records
-                yield "\n".join(
-                    f"- {format_figure(quote.value, quote.unit) + ': ' if quote.value is not None else ''}"
-                    f"“{as_markdown(records[quote.record].text[quote.start : quote.end])}” [{quote.record}]"
-                    for quote in one.findings.current
-                )
 
 
 def _wants_wording(calls: Calls, question: str, rules: Sequence[Requirement]) -> bool:

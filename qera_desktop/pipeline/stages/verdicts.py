@@ -1,75 +1,70 @@
-"""Each requirement's status. What code can measure, code decides; what nobody could check is never called met."""
+"""Each requirement's status. "Met" goes only on what was verified, and all else that is not wrong is "not checked"."""
 
 from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from qera_desktop.pipeline.context.render import Material
 from qera_desktop.pipeline.results import Requirement, Status
-from qera_desktop.pipeline.stages import leads
-from qera_desktop.pipeline.stages.audit import Findings
+from qera_desktop.pipeline.stages.check import Claim
 from qera_desktop.pipeline.stages.tally.settle import Settled
 from qera_desktop.pipeline.verify.constraints import breaches, is_measurable
 
 Verdict = tuple[Status, str]
 
+_ANSWERED = 0.8
+
 
 class Written(Struct, frozen=True, kw_only=True):
     """What is known about the part of a reply that the model wrote."""
 
-    material: Material
+    claims: Sequence[Claim]
     not_found: bool
-    unsupported: bool
-    unrepaired: bool
-    models_verdict: Callable[[str, Requirement], Status | None]
+    is_partial: bool
+    """Records that may matter are unread."""
+    is_worked_out: bool
+    """It rests on a calculation whose inputs the model picked."""
+    chance_of_meeting: Callable[[Requirement], float]
 
 
-def judge(
-    requirement: Requirement, reply: str, settled: Settled, findings: Sequence[Findings], written: Written | None
-) -> Requirement:
+def judge(requirement: Requirement, reply: str, settled: Settled, written: Written | None) -> Requirement:
     status, note = _by_code(requirement, reply, settled) or (
-        _by_evidence(requirement, reply, findings, written) if written else ("not_checked", "Code cannot measure this.")
+        _by_claims(requirement, written) if written else ("not_checked", "Code cannot measure this.")
     )
     return replace(requirement, status=status, note=note)
 
 
 def _by_code(requirement: Requirement, reply: str, settled: Settled) -> Verdict | None:
+    if settled.tallies and requirement.narrows:
+        return "met", "Applied to what was counted."
     if failures := [failure for _, failure in breaches(reply, requirement)]:
         return "not_met", " ".join(failures)
     if requirement.kind == "rule" and is_measurable(requirement):
         return "met", "Measured by code."
-    if settled.tallies and requirement.narrows:
-        return "met", "Applied to what was counted."
-    if settled.tallies and settled.findings:
-        return "not_checked", "Code did the arithmetic. Whether the model picked the right items is for you to judge."
     if settled.tallies:
         return "met", "Computed by code."
     reason = settled.dropped.reason if settled.dropped else settled.nothing_to_read
     return ("not_met", reason) if reason and settled.is_final else None
 
 
-def _by_evidence(requirement: Requirement, reply: str, findings: Sequence[Findings], written: Written) -> Verdict:
-    if findings:
-        if written.not_found:
-            return "not_met", "No record was found that answers this."
-        if not all(found.complete for found in findings):
-            return "not_checked", "The search for evidence did not reach its end."
-        if written.unsupported:
-            return "partly", "Part of the answer is not in the sources."
-        if written.unrepaired:
-            return "partly", "The check found a flaw that was not repaired."
-        if not any(found.quotes for found in findings):
-            return "not_checked", "The check found no evidence to judge it by."
-    if status := written.models_verdict(reply, requirement):
-        return status, "The model's judgement, with the evidence in view."
-    # Code can vouch for a single fact, but not for a list's being complete or a summary's being fair.
-    if requirement.kind == "lookup" and _rests_on_evidence(reply, requirement.words, findings, written.material):
-        return "met", "It rests on quoted evidence, and the check found no flaw."
-    return "not_checked", "The check could not tell."
-
-
-def _rests_on_evidence(reply: str, question: str, findings: Sequence[Findings], material: Material) -> bool:
-    standing = {quote.record for found in findings for quote in found.current}
-    matching = {number for number, score in leads.by_words(material, question, 4).items() if score >= 0.4}
-    return bool(standing & matching & set(leads.behind(material, reply, question)))
+def _by_claims(requirement: Requirement, written: Written) -> Verdict:
+    verdicts = {claim.verdict for claim in written.claims}
+    if requirement.kind == "rule":
+        return "not_checked", "Code cannot measure this."
+    if written.not_found:
+        return "not_met", "No record was found that answers this."
+    if "outdated" in verdicts:
+        return "not_checked", "A later message may change what is underlined."
+    if "unsupported" in verdicts:
+        return "not_checked", "No quote was found that shows what is underlined."
+    if verdicts != {"verified"}:
+        return "not_checked", "Not every claim was checked."
+    if written.is_worked_out:
+        return "not_checked", "Code did the arithmetic. Whether the model picked the right inputs is for you to judge."
+    if requirement.kind not in ("lookup", "infer"):
+        return "not_checked", "Each claim rests on a quote. Whether anything is missing could not be verified."
+    if written.is_partial:
+        return "not_checked", "Each claim rests on a quote, but a message that was not read could change it."
+    if written.chance_of_meeting(requirement) < _ANSWERED:
+        return "not_checked", "Each claim rests on a quote, but part of the question may be unanswered."
+    return "met", "Each claim rests on a quote, and nothing later on the subject changes it."

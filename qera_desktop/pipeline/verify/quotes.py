@@ -1,63 +1,63 @@
-"""Turns audited quotes and cited records into the evidence that the reader sees."""
+"""Puts citations on the claims, and turns the records behind an answer into the evidence that the reader sees."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from qera_desktop.pipeline.context.render import Material
 from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.results import Evidence
-from qera_desktop.pipeline.stages import leads
-from qera_desktop.pipeline.stages.audit import Findings, Quote, cut_quote
-from qera_desktop.pipeline.verify.citations import Numbering, cited, without_citations
+from qera_desktop.pipeline.stages.audit import Quote, quote_around
+from qera_desktop.pipeline.stages.check import Claim
+from qera_desktop.pipeline.verify.citations import Numbering
 from qera_desktop.pipeline.verify.constraints import has_format
-from qera_desktop.text.tokenize import sentences, stem, words
+from qera_desktop.text.tokenize import stem, words
 
 
-def with_citations(text: str, question: str, material: Material, findings: Mapping[int, Findings] | None) -> str:
-    """Cites the record that a sentence draws on, where it cites nothing or only records without any of its words.
-
-    Once there are findings, only a record among them is cited.
-    """
-    standing = {quote.record for found in (findings or {}).values() for quote in found.current}
+def with_citations(text: str, claims: Sequence[Claim]) -> str:
     if "```" in text or has_format(text, "json"):
         return text
-    for start, end in reversed(sentences(text)):
-        sentence = text[start:end]
-        record = leads.drawn_on(material, sentence, question)
-        if not record or (findings is not None and record not in standing) or sentence.endswith((":", "|")):
-            continue
-        said = topics(without_citations(sentence))
-        if not any(number in standing or material.topics[number] & said for number in cited(sentence)):
-            text = f"{text[:start]}{without_citations(sentence)} [{record}]{text[end:]}"
-    return text
+    pieces, at = [], 0
+    for claim in claims:
+        if claim.records and (start := text.find(claim.text, at)) >= 0:
+            # In a table's row they go inside its last cell.
+            end = start + len(claim.text.rstrip(" |"))
+            pieces += [text[at:end], " ", *(f"[{number}]" for number in claim.records)]
+            at = end
+    return "".join(pieces) + text[at:]
+
+
+def quote_for(number: int, material: Material, text: str) -> Quote:
+    """A long record is cut around its rarest word that the text has too."""
+    record, wanted = material.records[number].text, topics(text)
+    shared = [token for token in words(record) if stem(token.word) in wanted]
+    best = max(shared, key=lambda token: material.rarity.get(stem(token.word), 0), default=None)
+    return quote_around(number, record, (best.start, best.end) if best else (0, 1))
 
 
 def evidence_for(
-    reply: str, findings: Mapping[int, Findings], material: Material, numbering: Numbering
+    reply: str, quotes: Mapping[int, Sequence[Quote]], claims: Sequence[Claim], material: Material, numbering: Numbering
 ) -> tuple[Evidence, ...]:
+    """`quotes` are by need. A record stands once, unless it holds several items of a figure."""
+    listed: dict[tuple[int, int, int], tuple[int | None, Quote]] = {}
+    for need, quote in ((need, quote) for need, some in quotes.items() for quote in some):
+        if quote.value is not None or all(record != quote.record for record, *_ in listed):
+            listed.setdefault((quote.record, *quote.item), (need, quote))
+    overruled = {
+        n: claim.overruled_by for claim in claims for n in claim.records if claim.overruled_by not in (None, n)
+    }
+    for record in {*numbering.records, *overruled, *filter(None, overruled.values())} - {key[0] for key in listed}:
+        listed[record, 0, 0] = None, quote_for(record, material, reply)
     seen: Counter[int] = Counter()
     evidence = []
-    for need, found in findings.items():
-        numbers = []
-        for quote in found.quotes:
-            numbers.append(numbering.of(quote.record, seen[quote.record]))
-            seen[quote.record] += 1
-        for number, quote in zip(numbers, found.quotes, strict=True):
-            replaced_by = None if quote.replaced_by is None else numbers[quote.replaced_by]
-            evidence.append(_evidence(number, need, quote, material, replaced_by))
-    wanted = topics(reply)
-    for record in (record for record in numbering.records if not seen[record]):
-        text = material.records[record].text
-        shared = [token for token in words(text) if stem(token.word) in wanted]
-        best = max(shared, key=lambda token: material.rarity.get(stem(token.word), 0), default=None)
-        span = (best.start, best.end) if best else (0, 1)
-        evidence.append(_evidence(numbering.of(record), None, Quote(record, *cut_quote(text, span), span), material))
+    for key in sorted(listed):
+        serves, quote = listed[key]
+        number, later = numbering.of(quote.record, seen[quote.record]), overruled.get(quote.record)
+        seen[quote.record] += 1
+        evidence.append(_evidence(number, serves, quote, material, later and numbering.of(later)))
     return tuple(sorted(evidence, key=lambda one: one.number))
 
 
-def _evidence(
-    number: int, need: int | None, quote: Quote, material: Material, replaced_by: int | None = None
-) -> Evidence:
+def _evidence(number: int, need: int | None, quote: Quote, material: Material, replaced_by: int | None) -> Evidence:
     record, (_, offset) = material.records[quote.record], material.key_of(quote.record)
     return Evidence(
         number=number,

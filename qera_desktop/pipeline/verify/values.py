@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from decimal import Decimal
 from functools import cache
 from itertools import chain
-from typing import Literal
+from typing import Literal, cast
 
 from msgspec import Struct
 
@@ -107,6 +107,16 @@ def implied_values(text: str) -> set[Hashable]:
     for value in map(_time, _TIME.finditer(text)):
         implied |= value.keys
     return implied
+
+
+def clock_times(text: str) -> list[int]:
+    """Each time of day, in minutes from midnight. A bare 6:30 is taken as it is written."""
+    found = [(time.start(), min(cast(set[tuple[str, int]], _time(time).keys))[1]) for time in _TIME.finditer(text)]
+    for time in _LOOSE_TIME.finditer(text):
+        if time["before"] and not any(time.start() <= start < time.end() for start, _ in found):
+            minute = int(time["minute"] or 0) + _SHIFTS.get(time["before"].lower(), 0)
+            found.append((time.start(), (60 * int(time["hour"]) + minute) % _DAY))
+    return [minutes % _DAY for _, minutes in sorted(found)]
 
 
 def quotations(text: str) -> list[Span]:

@@ -13,7 +13,7 @@ from qera_desktop.pipeline.context.budget import LINE_CHARACTERS, length_of
 from qera_desktop.pipeline.context.calendar import within
 from qera_desktop.pipeline.context.chunks import in_pieces, pieces
 from qera_desktop.pipeline.context.render import Piece
-from qera_desktop.pipeline.cues import CORRECTION, topics
+from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.stages.gather.participants import circle_of
 from qera_desktop.pipeline.stages.gather.searches import Sought
 from qera_desktop.records import Record, Scope
@@ -23,7 +23,7 @@ _HITS, _HITS_FOR_A_LIST = 30, 100
 _SET_IN_CONTEXT = 30
 _TRAILS = 12
 _REPLY, _NEIGHBOURS = 0.9, (0.7, 0.45)
-_CORRECTION, _SEQUEL = 0.9, 0.6
+_SEQUEL = 0.75
 _WHOLE_SHARE, _OTHERS_SHARE = 2 / 3, 1 / 4
 _STRONG, _DENSER = 0.7, 8
 _MOST_WHOLE, _MOST_CIRCLES = 30, 12
@@ -92,10 +92,7 @@ class Gathering:
             return [*ranked[:first], *whole, *ranked[first:]]
         # The rest of the room is left empty: weak hits would only lengthen the wait, and mislead.
         others = [piece for piece in ranked if piece.id not in subject]
-        return [
-            replace(piece, aside=piece.id not in subject)
-            for piece in (*whole, *others[: _count_within(others, characters * _OTHERS_SHARE)])
-        ]
+        return [*whole, *others[: _count_within(others, characters * _OTHERS_SHARE)]]
 
     def _is_the_subject(self, records: Sequence[Record]) -> bool:
         """Whether a talk holds one of the best matches, and matches far more densely than the rest of the scope."""
@@ -120,12 +117,11 @@ class Gathering:
         """Later messages that come back to this one's words. A correction seldom repeats the question's."""
         if record.kind != "message":
             return
-        own = topics(record.text[:400]) - CORRECTION.stems
+        own = topics(record.text[:400])
         hits = self._search.hits(record.text[:400], replace(self._scope, sources=(record.source,)), _HITS)
         later = [hit for hit in hits if hit.record.position > record.position and own & topics(hit.record.text[:800])]
         for hit in later:
-            share = _CORRECTION if CORRECTION.found_in(hit.record.text[:800]) else _SEQUEL
-            self.add([hit.record], self._worth[record.id] * share * hit.score / later[0].score)
+            self.add([hit.record], self._worth[record.id] * _SEQUEL * hit.score / later[0].score)
 
     def _few_days(self, characters: float) -> Iterator[list[Record]]:
         """The dates that the question names come whole, where little was written then."""

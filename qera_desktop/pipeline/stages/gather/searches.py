@@ -7,8 +7,7 @@ from msgspec import Struct
 
 from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.context.calendar import Calendar
-from qera_desktop.pipeline.cues import AND, FIRST_PERSON, PLAIN, REFERS_BACK, Cue, topics
-from qera_desktop.pipeline.request import Request
+from qera_desktop.pipeline.cues import FIRST_PERSON, PLAIN, Cue, topics
 from qera_desktop.pipeline.results import Need
 from qera_desktop.records import Window
 from qera_desktop.text.tokenize import blanked_spans, one_line, words
@@ -32,20 +31,6 @@ Words in the answer: paid, price, invoice, euros, quote, tiles
 _GUESSES = 6
 _MOST_PEOPLE = 3
 _BIDDING = Cue("list name show find give tell enumera lista dime liste nenne zeige cite montre")
-_LEANS = """
-Before: When does the choir rehearse?
-Now: And the orchestra?
-The second needs the first? Yes
-
-Before: Who has the key?
-Now: What did the plumber charge?
-The second needs the first? No
-
-Before: Which van did we hire?
-Now: How much was it?
-The second needs the first? Yes
-"""
-_TURNS_IN_MIND = 3
 
 
 class Sought(Struct, frozen=True):
@@ -56,21 +41,6 @@ class Sought(Struct, frozen=True):
     days: Window | None = None
     """Only records of these days."""
     person: str | None = None
-
-
-def leaned_on(calls: Calls, request: Request) -> int:
-    """How many of the latest turns the question needs to be understood: "and in June?" needs one."""
-    said = [*(turn.question for turn in request.earlier[-_TURNS_IN_MIND:]), request.question]
-    turns = 0
-    for before, now in zip(said[-2::-1], said[::-1], strict=False):
-        opens_with_and = any(token.word in AND for token in words(now)[:1])
-        sounds_so = opens_with_and or REFERS_BACK.found_in(now) or len(topics(now)) < 2
-        case = f"Before: {one_line(before)[:300]}\nNow: {one_line(now)[:300]}\nThe second needs the first?"
-        prompt = after_examples("gather.leans", "Say whether each question needs the one before.", _LEANS, case)
-        if not calls.agrees(prompt, 3 if sounds_so else -3):
-            break
-        turns += 1
-    return turns
 
 
 def searches_for(

@@ -6,8 +6,8 @@ from itertools import pairwise
 from qera_desktop.library.tallies.query import Compares, Filter, Operation
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import AND, HOW_MANY
-from qera_desktop.pipeline.stages.ask.intent import FIGURES, INTENTS, Intent
 from qera_desktop.pipeline.stages.tally.cues import EACH, PER_PERIOD
+from qera_desktop.pipeline.stages.tally.intent import FIGURES, INTENTS, Intent
 from qera_desktop.pipeline.stages.tally.mentions import Mention
 from qera_desktop.pipeline.stages.tally.terms import measures_named
 from qera_desktop.text.tokenize import one_line, says

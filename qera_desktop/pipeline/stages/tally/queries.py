@@ -11,12 +11,12 @@ from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, Filter, Key, Query
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import NEGATION, QUESTION_WORD, REFERS_BACK, topics
-from qera_desktop.pipeline.stages.ask.intent import FIGURES, Intent
 from qera_desktop.pipeline.stages.tally import slots
 from qera_desktop.pipeline.stages.tally.combining import axis, each_of, merged, not_restated
 from qera_desktop.pipeline.stages.tally.conditions import Inexpressible, choose_conditions
 from qera_desktop.pipeline.stages.tally.counted import choose_counted
 from qera_desktop.pipeline.stages.tally.cues import ALL_TIME, ARITHMETIC, DEFINES, GENERAL, KEYS, LEAST, PER_PERIOD
+from qera_desktop.pipeline.stages.tally.intent import FIGURES, Intent
 from qera_desktop.pipeline.stages.tally.mentions import Mention, find_mentions
 from qera_desktop.pipeline.stages.tally.myself import with_myself
 from qera_desktop.pipeline.stages.tally.operations import figures_of_columns, is_an_average

@@ -15,8 +15,6 @@ from qera_desktop.library.tallies.query import Compares, Filter, FromSource, Que
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Removal, Requirement
-from qera_desktop.pipeline.stages.ask.intent import Intent
-from qera_desktop.pipeline.stages.audit import Findings
 from qera_desktop.pipeline.stages.tally.conditions import Inexpressible, NeedsJudgement
 from qera_desktop.pipeline.stages.tally.cues import MESSAGES
 from qera_desktop.pipeline.stages.tally.doubts import leaves_something_out, may_bound_totals, rests_on_a_guess
@@ -27,6 +25,7 @@ from qera_desktop.pipeline.stages.tally.figures import (
     with_runners_up,
     with_sources_left_out,
 )
+from qera_desktop.pipeline.stages.tally.intent import Intent
 from qera_desktop.pipeline.stages.tally.myself import with_sources_without_me
 from qera_desktop.pipeline.stages.tally.queries import Planned, Planner
 from qera_desktop.pipeline.stages.tally.signs import names_a_direction, with_direction, without_direction
@@ -36,19 +35,15 @@ from qera_desktop.pipeline.stages.tally.verify import verify
 from qera_desktop.records import Column, People, Record
 
 _OF_NUMBERS = ("sum", "mean", "median", "max", "min", "first value", "last value")
-_FROM_ITEMS: dict[Intent, str] = {"sum": "sum", "mean": "mean", "items": "count", "count": "count", "distinct": "count"}
 
 
 class Settled(Struct, frozen=True):
     tallies: tuple[Tally, ...] = ()
     rows: tuple[Record, ...] = ()
     """The records that a highest, lowest, first or last figure comes from."""
-    findings: Findings | None = None
     dropped: Removal | None = None
     readable: bool = False
     """The tally was dropped, but a message may still say what was asked."""
-    items: tuple[str, str] | None = None
-    """The operation and the question of a figure that is still to be made from items in the text."""
     nothing_to_read: str = ""
     """Why no record can meet the requirement, as when there is none of its dates."""
 
@@ -109,8 +104,7 @@ class Tallier:
             changed = None if names_a_direction(text) else changed
             verify(self._calls, text, queries[0], "; ".join(described), changed, subject.is_table, doubtful)
         except NeedsJudgement:
-            operation = _FROM_ITEMS.get(intents[0])
-            return Settled(items=(operation, " ".join([*rules, background, text]).strip()) if operation else None)
+            return Settled()
         except ModelError, Stopped:
             raise
         except (Inexpressible, QeraError) as reason:

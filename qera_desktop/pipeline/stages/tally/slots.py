@@ -9,7 +9,6 @@ from typing import Literal
 from qera_desktop.library.tallies.query import Key, Operation
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import topics
-from qera_desktop.pipeline.stages.ask.intent import FIGURES
 from qera_desktop.pipeline.stages.tally.cues import (
     DIMENSIONS,
     GENERAL,
@@ -20,6 +19,7 @@ from qera_desktop.pipeline.stages.tally.cues import (
     MONEY_COLUMN,
     PERSON_COLUMN,
 )
+from qera_desktop.pipeline.stages.tally.intent import FIGURES
 from qera_desktop.pipeline.stages.tally.mentions import Mention, find_mentions
 from qera_desktop.pipeline.stages.tally.subjects import Subject, unit_of
 from qera_desktop.pipeline.stages.tally.synonyms import column_synonyms

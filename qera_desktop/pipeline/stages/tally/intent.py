@@ -5,11 +5,15 @@ from collections.abc import Container, Sequence
 from datetime import date
 from typing import Literal
 
+from msgspec.structs import replace
+
 from qera_desktop.engine.model import Prompt
 from qera_desktop.pipeline.calls import Calls, Option, after_examples
 from qera_desktop.pipeline.cues import AND, HOW_MANY, Cue
-from qera_desktop.pipeline.results import RequirementKind
-from qera_desktop.pipeline.stages.ask.examples import Example, nearest, standing
+from qera_desktop.pipeline.request import Request, parts
+from qera_desktop.pipeline.results import Requirement, RequirementKind
+from qera_desktop.pipeline.stages.filter import Plan
+from qera_desktop.pipeline.stages.tally.examples import Example, nearest, standing
 from qera_desktop.pipeline.stages.tally.mentions import Mention, find_mentions
 from qera_desktop.pipeline.stages.tally.subjects import Subject
 from qera_desktop.text.tokenize import languages_of, one_line, words
@@ -79,6 +83,36 @@ _SIGNS: dict[Intent, str] = {
     "share": r"%|\b(percent\w*|per cent|share|fraction|proportion|ratio|rate|portion|out of)\b",
     "breakdown": r"\b(by|per|each|every|breakdown|break|split|monthly|daily|yearly)\b",
 }
+
+
+def with_figures(
+    calls: Calls, plan: Plan, request: Request, subjects: Sequence[Subject]
+) -> tuple[Plan, dict[int, list[Intent]]]:
+    """Settles which sentences ask for a figure, and gives the intents of those by requirement.
+
+    Any sentence may where a table is in scope. Of chats, only one that Ask took for a figure does.
+    """
+    after_tally = bool(request.earlier and any(tally.query for tally in request.earlier[-1].tallies))
+    requirements, needs, figures = list(plan.requirements), list(plan.needs), {}
+    for part in parts(request.question):
+        own = [each for each in requirements if each.words == part and not each.earlier]
+        asking = [each for each in own if each.kind != "rule"]
+        sounds_so = any(each.is_figure or each.kind == "compare" for each in asking)
+        if not (sounds_so or after_tally or any(subject.is_table for subject in subjects)):
+            continue
+        intents = choose_intents(calls, part, subjects, request.today, after_tally)
+        kind, id = INTENTS[intents[0]][1], max((each.id for each in requirements), default=0) + 1
+        if kind in ("count", "compute") or intents == ["counting rule"]:
+            gone = own if kind == "rule" else asking
+            id = min((each.id for each in gone), default=id)
+            requirements = [each for each in requirements if each not in gone]
+            requirements.append(Requirement(id=id, words=part, kind=kind, narrows=kind == "rule"))
+            # The model's own needs serve a figure that turns out to be in the text.
+            served: dict[tuple[int, ...], bool] = {(each.id,): each.kind == kind for each in gone}
+            needs = [replace(n, serves=(id,)) if n.serves in served else n for n in needs if served.get(n.serves, True)]
+            if kind != "rule":
+                figures[id], after_tally = intents, True
+    return Plan(tuple(sorted(requirements, key=lambda each: each.id)), tuple(needs)), figures
 
 
 def choose_intents(
