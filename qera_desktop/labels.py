@@ -1,6 +1,6 @@
 """What is said about an answer. The window, the command line and the exports all say it in these words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -22,7 +22,12 @@ STAGES: dict[StageName, str] = {
     "check": "Checking against the sources",
     "repair": "Repairing the draft",
 }
-STATUSES: dict[Status, str] = {"met": "Met", "partly": "Partly met", "not_met": "Not met", "not_checked": "Not checked"}
+STATUSES: dict[Status, str] = {
+    "met": "Met",
+    "partly": "Partly met",
+    "not_met": "Not met",
+    "not_checked": "Not verified",
+}
 ABOUT_QUOTES = "These words are in the source. Whether they support the answer is for you to judge."
 INCOMPLETE = "This list may be incomplete."
 REMOVED_REQUIREMENTS = "Removed: your words do not ask for it"
@@ -61,16 +66,31 @@ def verdict(answer: Answer) -> tuple[Status, str]:
         return "not_checked", dotted(
             "Quick answer, not checked" if answer.mode == "draft" else "Not checked", not_found
         )
-    clean = not answer.unsupported and all(each.status == "met" for each in answer.requirements)
-    checked = "Partly checked" if any(each.status == "not_checked" for each in answer.requirements) else "Checked"
-    return "met" if clean else "partly", dotted(checked, met_share(answer, "requirement"), not_found)
+    statuses = {each.status for each in answer.requirements}
+    details = met_share(answer, "requirement") if "met" in statuses else "", not_found
+    if statuses == {"met"} and not (answer.unsupported or answer.doubtful):
+        return "met", dotted("Verified", *details)
+    # Going through every stage earns nothing by itself.
+    is_flawed = answer.unsupported or (statuses & {"partly", "not_met"} and not answer.not_found)
+    return "partly" if is_flawed else "not_checked", dotted("Not verified", *details)
 
 
-def cautions(answer: Answer) -> list[str]:
-    """What must be seen wherever the answer is."""
-    phrases = ", ".join(f"“{phrase}”" for phrase in answer.unsupported)
-    where = "the sources" if answer.coverage.seconds_for_the_rest is None else "what was read"
-    return ([f"Not found in {where}, so do not rely on it: {phrases}"] if phrases else []) + list(answer.notices)
+def cautions(answer: Answer, underlined: bool = False) -> list[str]:
+    """What must be seen wherever the answer is. Where doubtful claims are `underlined`, they are not repeated."""
+    found = []
+    if answer.unsupported:
+        where = "the sources" if answer.coverage.seconds_for_the_rest is None else "what was read"
+        found.append(f"Not found in {where}, so do not rely on it: {_quoted(answer.unsupported)}")
+    if answer.doubtful and underlined:
+        found.append("What is underlined could not be verified. Read the quotes before you rely on it.")
+    elif answer.doubtful:
+        found.append(f"Could not be verified: {_quoted(answer.doubtful)}")
+    found += [f"Worked out from the model's reading: {each}." for each in answer.worked_out]
+    return [*found, *answer.notices]
+
+
+def _quoted(phrases: Sequence[str]) -> str:
+    return ", ".join(f"“{phrase}”" for phrase in phrases)
 
 
 def requirement_status(requirement: Requirement) -> str:
@@ -100,7 +120,7 @@ def quotes_by_need(answer: Answer) -> Iterator[tuple[str, list[Evidence], bool]]
             yield need.question, quoted, need.complete
     needs = {need.id for need in answer.needs}
     if others := [each for each in answer.evidence if each.need not in needs]:
-        yield "Cited in the answer" if answer.draft else "Found so far", others, True
+        yield "Other quotes" if answer.draft else "Found so far", others, True
 
 
 def quoted_value(evidence: Evidence) -> str:
@@ -108,7 +128,7 @@ def quoted_value(evidence: Evidence) -> str:
 
 
 def correction(evidence: Evidence) -> str:
-    return "" if evidence.replaced_by is None else f"Corrected later: see quote {evidence.replaced_by}"
+    return "" if evidence.replaced_by is None else f"May have changed: see quote {evidence.replaced_by}"
 
 
 def can_be_charted(tally: Tally) -> bool:

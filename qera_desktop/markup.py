@@ -21,12 +21,26 @@ _HEADING = "h4"
 """An answer's own headings stand below those of the page that it is on."""
 
 
-def answer_html(text: str, citations: Mapping[int, str], unsupported: Sequence[str], link: Link) -> str:
-    """Puts the HTML in `citations` in place of their numbers, and marks each of the `unsupported` phrases."""
-    phrases = [r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(unsupported, key=len, reverse=True)]
-    marks = [rf"(?<![A-Za-z0-9])(?<!\d[.,]){phrase}(?![A-Za-z0-9]|[.,]\d)" for phrase in phrases if phrase]
-    pattern = re.compile("|".join([_CITED, *marks]))
-    return str(parser().render(text, {"citations": citations, "pattern": pattern, "link": link, "open": []})).strip()
+def answer_html(
+    text: str, citations: Mapping[int, str], unsupported: Sequence[str], link: Link, doubtful: Sequence[str] = ()
+) -> str:
+    """Puts the HTML in `citations` in place of their numbers, and marks `unsupported` phrases and `doubtful` claims."""
+    # Emphasis and a table's cells cut a claim into several runs of text.
+    inline = (token for claim in doubtful for block in parser().parseInline(claim) for token in block.children or ())
+    runs = [run for token in inline for run in token.content.split("|") if any(map(str.isalnum, run))]
+    env = {
+        "citations": citations,
+        "pattern": re.compile("|".join([_CITED, *_as_patterns(unsupported)])),
+        "doubtful": re.compile(f"({'|'.join(_as_patterns(runs)) or '(?!)'})"),
+        "link": link,
+        "open": [],
+    }
+    return str(parser().render(text, env)).strip()
+
+
+def _as_patterns(phrases: Sequence[str]) -> list[str]:
+    spaced = [r"\s+".join(map(re.escape, phrase.split())) for phrase in sorted(phrases, key=len, reverse=True)]
+    return [rf"(?<![A-Za-z0-9])(?<!\d[.,]){phrase}(?![A-Za-z0-9]|[.,]\d)" for phrase in spaced if phrase]
 
 
 def cited_in(text: str) -> set[int]:
@@ -93,6 +107,11 @@ def _render(renderer: object, tokens: Sequence[Token], at: int, options: object,
 
 
 def _words(text: str, env: dict[str, Any]) -> str:
+    runs = (_with_marks(run, env) for run in env["doubtful"].split(text))
+    return "".join(f'<span class="doubtful">{run}</span>' if at % 2 else run for at, run in enumerate(runs))
+
+
+def _with_marks(text: str, env: dict[str, Any]) -> str:
     pieces, at = [], 0
     for match in env["pattern"].finditer(text):
         pieces.append(escape(text[at : match.start()]))

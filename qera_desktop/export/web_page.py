@@ -43,7 +43,7 @@ def _answer(answer: Answer, turn: int) -> str:
         f"{each.number}</a>"
         for each in answer.evidence
     }
-    return answer_html(answer.answer, citations, answer.unsupported, _link)
+    return answer_html(answer.answer, citations, answer.unsupported, _link, answer.doubtful)
 
 
 def _link(address: str) -> tuple[str, str]:

@@ -55,6 +55,8 @@ def _go_through_the_stages(run: Run) -> None:
     if any(need.kind in ("count", "compute") for need in run.threads):
         _attempt(run, "tally", before_draft.work_out_figures)
     before_draft.answer(run)
+    if run.mode != "direct" and run.reply.text:
+        _attempt(run, "answer", before_draft.note_if_not_found)
     if run.mode == "draft":
         _attempt(run, "answer", after_draft.cite)
     if run.mode == "full":

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from qera_desktop.library.tallies.describe import describe_day
 from qera_desktop.library.tallies.query import Tally
 from qera_desktop.pipeline.calls import Calls
@@ -17,7 +19,7 @@ from qera_desktop.pipeline.stages.check import Checker, Claim, Flaw
 from qera_desktop.pipeline.stages.filter import Plan
 from qera_desktop.pipeline.stages.gather.threads import Relevance
 from qera_desktop.pipeline.stages.shifts import Shifted
-from qera_desktop.pipeline.stages.statement import as_facts
+from qera_desktop.pipeline.stages.statement import as_facts, states_figure
 from qera_desktop.pipeline.stages.tally.intent import Intent
 from qera_desktop.pipeline.stages.tally.settle import Settled
 from qera_desktop.pipeline.stages.tally.subjects import Subject, subjects
@@ -80,13 +82,18 @@ class Run:
     @property
     def form(self) -> list[Requirement]:
         """The requirements as they bind the reply's words. A tally has to name what it leaves out."""
-        counted = any(one.tallies for one in self.settled.values())
-        return [each for each in self.plan.requirements if not (counted and each.narrows)]
+        return [replace(each, exclusions=()) if self.counted else each for each in self.plan.requirements]
+
+    @property
+    def counted(self) -> tuple[Tally, ...]:
+        """The figures that come from the records' own fields."""
+        return tuple(tally for one in self.settled.values() for tally in one.tallies)
 
     @property
     def tallies(self) -> tuple[Tally, ...]:
-        calculated = (figure.tally for figure in self.calculated.values() if figure.tally)
-        return (*(tally for one in self.settled.values() for tally in one.tallies), *calculated)
+        """With the figures from the text that the reply goes by."""
+        figures = (figure.tally for figure in self.calculated.values() if figure.tally)
+        return (*self.counted, *(tally for tally in figures if states_figure(self.reply.text, tally)))
 
     @cached_property
     def checker(self) -> Checker:
@@ -94,8 +101,8 @@ class Run:
         for shift in self.shifts:
             worked_out[shift.record].append(shift.words)
         for figure in self.calculated.values():
-            if figure.quotes and figure.tally:
-                worked_out[figure.quotes[-1].record].append(as_facts([figure.tally]).strip())
+            if figure.quotes:
+                worked_out[figure.quotes[-1].record].append(figure.words)
         threads = self.threads or {Need(id=0, kind="judge", question=self.request.question, serves=(), broad=True): []}
         return Checker(self.calls, self.reading.material, self.relevance, self.support, threads, worked_out)
 
@@ -114,6 +121,6 @@ class Run:
             figures = [*self.tallies, *(tally for turn in request.earlier for tally in turn.tallies)]
             times = " ".join(f"{record.time:%H:%M}" for record in material.records.values() if record.time)
             facts = f"{material.facts}\n{times}\n{as_facts(figures)}\n{describe_day(request.today)}"
-            facts += "".join(f"\n{shift.words}" for shift in self.shifts)
+            facts += "".join(f"\n{shift.words}" for shift in [*self.shifts, *self.calculated.values()])
             self._supported = self.tallies, Support(texts, facts)
         return self._supported[1]

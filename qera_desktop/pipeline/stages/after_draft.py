@@ -3,7 +3,8 @@
 from qera_desktop.pipeline import outcome
 from qera_desktop.pipeline.results import Requirement, Updated
 from qera_desktop.pipeline.stages import judge, verdicts
-from qera_desktop.pipeline.stages.check import MOST_CLAIMS, Claim, Flaw, claims_in
+from qera_desktop.pipeline.stages.answer import says_not_found, write_draft
+from qera_desktop.pipeline.stages.check import MOST_CLAIMS, Claim, claims_in
 from qera_desktop.pipeline.stages.guard import Bounds
 from qera_desktop.pipeline.stages.repair import Repairer
 from qera_desktop.pipeline.stages.tally.settle import Settled
@@ -30,8 +31,6 @@ def find_flaws(run: Run) -> None:
         run.flaws = list(run.checker.left_out(run.claims))
     elif run.claims:
         run.flaws = list(run.checker.flaws(run.claims))
-    elif run.reply.not_found and run.threads and (records := run.checker.answering()):
-        run.flaws = [Flaw("wrong", run.reply.text, "The sources do hold an answer.", records=records)]
 
 
 def repair_under_guard(run: Run) -> None:
@@ -47,6 +46,11 @@ def repair_under_guard(run: Run) -> None:
     repairer = Repairer(run.calls, run.checker, run.request.question, run.stated, run.reply, bounds)
     run.repairs = repairer.repairs
     repairer.restore_quotations()
+    if run.reply.not_found and run.writing is not run.reading:
+        # The thread may have missed it.
+        again = write_draft(run.calls, run.reading, run.request.question, run.open, (), lambda _: None)
+        if not again.not_found and not says_not_found(run.calls, run.request.question, again.text):
+            repairer.replace_not_found(again)
     for _ in repairer.mend(run.flaws):
         run.on_event(Updated(outcome.result(run)))
     run.reply = repairer.draft
@@ -60,14 +64,15 @@ def judge_requirements(run: Run) -> None:
     written = verdicts.Written(
         claims=run.claims,
         not_found=run.reply.not_found,
+        is_whole=not (run.reply.cut_off or run.unsupported(run.reply.text)),
         is_partial=run.choice.is_partial,
-        is_worked_out=bool(run.shifts or run.calculated),
+        is_worked_out=bool(run.shifts) or run.tallies != run.counted,
         chance_of_meeting=chance_of_meeting,
     )
-    whole, counted = f"{run.stated}\n\n{run.reply.text}".strip(), [t for s in run.settled.values() for t in s.tallies]
+    whole = f"{run.stated}\n\n{run.reply.text}".strip()
     judged = []
     for requirement in run.plan.requirements:
-        settled = run.settled.get(requirement.id, Settled(tuple(counted) if requirement.narrows else ()))
+        settled = run.settled.get(requirement.id, Settled(run.counted if requirement.narrows else ()))
         judged.append(verdicts.judge(requirement, whole, settled, written if run.reply.text else None))
     run.plan, run.judged = run.plan.with_requirements(judged), True
 

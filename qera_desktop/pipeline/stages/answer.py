@@ -22,10 +22,7 @@ _LENGTHS: dict[RequirementKind, str] = {
     "summary": "Give the main points, in a short line each.",
     "write": "Write only the text itself, and keep it short.",
 }
-_PROTOCOL = (
-    "Plans change: the latest message counts. Answer in the language of my request, without preamble. "
-    "If the messages do not say, say so."
-)
+_PROTOCOL = "Use my language, with no preamble. If the messages do not say, say so."
 
 
 class Draft(Struct, frozen=True):
@@ -47,11 +44,12 @@ def write_draft(
     format = next((requirement.format for requirement in requirements if requirement.format), "")
     draft = write_reply(calls, reading, text, lambda text: on_text(without_citations(text)), _OPENINGS.get(format, ""))
     reply = without_citations(draft.text)
-    if not words(reply):
-        return Draft(NOTHING_FOUND, not_found=True)
-    # A long reply says more than that it does not know.
-    not_found = len(sentences(reply)) <= 3 and chance_of_not_found(calls, question, reply) >= 0.6
-    return Draft(reply, not_found, draft.cut_off)
+    return Draft(reply, cut_off=draft.cut_off) if words(reply) else Draft(NOTHING_FOUND, not_found=True)
+
+
+def says_not_found(calls: Calls, question: str, reply: str) -> bool:
+    """A long reply says more than that it does not know."""
+    return len(sentences(reply)) <= 3 and chance_of_not_found(calls, question, reply) >= 0.6
 
 
 def write_reply(calls: Calls, reading: Reading, text: str, on_text: Callable[[str], None], opening: str = "") -> Draft:

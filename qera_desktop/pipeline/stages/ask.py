@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from qera_desktop.engine.model import Prompt
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.calls import Calls, after_examples
+from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.request import Request, parts
 from qera_desktop.pipeline.results import Answer, Format, LengthUnit, Limit, Need, Requirement, RequirementKind
 from qera_desktop.pipeline.stages.filter import NEED_KINDS, Plan
@@ -115,6 +116,10 @@ def _stated(calls: Calls, turn: str, earlier: Sequence[Answer]) -> list[tuple[Re
             continue
         requirement, needs = stated.get(key) or (Requirement(id=0, words=sentences[key[0] - 1], kind=key[1]), [])
         if label in _KINDS:
+            # A second question about one sentence must take up words of it that the first left out.
+            before = " ".join(need.question for (at, _), (_, some) in stated.items() if at == key[0] for need in some)
+            if before and not (topics(text) - topics(before)) & topics(requirement.words):
+                continue
             timed, sent = label in _MAY_BE_TIMED, label == "sent"
             needs.append(Need(id=0, kind=NEED_KINDS[key[1]], question=text, serves=(), timed=timed, sent=sent))
         stated[key] = _with_demand(requirement, label, text), needs

@@ -6,9 +6,9 @@ from msgspec.structs import replace
 
 from qera_desktop.pipeline import outcome
 from qera_desktop.pipeline.request import parts
-from qera_desktop.pipeline.results import Drafting, Need, Updated
+from qera_desktop.pipeline.results import Drafting, Updated
 from qera_desktop.pipeline.stages import ask as asking
-from qera_desktop.pipeline.stages.answer import NOTHING_FOUND, Draft, write_draft, write_reply
+from qera_desktop.pipeline.stages.answer import NOTHING_FOUND, Draft, says_not_found, write_draft, write_reply
 from qera_desktop.pipeline.stages.calculate import calculate, count_items
 from qera_desktop.pipeline.stages.filter import Said, filter_plan
 from qera_desktop.pipeline.stages.gather.threads import thread_for
@@ -60,7 +60,7 @@ def gather(run: Run) -> None:
     found = run.choice.found_in_everything()
     for need in run.open_needs:
         scanned = [quote.record for quote in found.get(need.id, ())]
-        thread = thread_for(need, _own_words(run, need), run.relevance, run.reading)
+        thread = thread_for(need, run.request.question, run.relevance, run.reading, len(run.open_needs))
         run.threads[need] = list(dict.fromkeys([*thread[:_QUOTED_OF_A_THREAD], *scanned, *thread]))
         quoted = [] if need.broad and not need.timed else [*thread[:_QUOTED_OF_A_THREAD], *scanned]
         run.quotes[need.id] = [quote_for(number, material, need.question) for number in quoted]
@@ -109,24 +109,24 @@ def answer(run: Run) -> None:
         stream(draft.text)
 
 
-def _own_words(run: Run, need: Need) -> str:
-    """The whole request where it has one need, since it may say who is asking or what about."""
-    if len(run.open_needs) == 1:
-        return run.request.question
-    return next(each.words for each in run.plan.requirements if each.id in need.serves)
+def note_if_not_found(run: Run) -> None:
+    if run.draft and not run.draft.not_found and says_not_found(run.calls, run.request.question, run.draft.text):
+        run.draft = run.reply = replace(run.draft, not_found=True)
 
 
 def _facts(run: Run) -> Iterator[str]:
     material = run.reading.material
-    yield f"Today is {in_words(run.request.today)} {run.request.today.year}."
+    if run.choice.calendar.mentions(run.request.question):
+        yield f"Today is {in_words(run.request.today)} {run.request.today.year}."
     for shift in run.shifts:
         yield f'By "{material.body(shift.record)[:80]}", {shift.words}.'
     for need, thread in run.threads.items():
         # Times on every message would be taken for the times of what is planned.
         for number in sorted(thread[:_WITH_SEND_TIMES]) if need.sent else ():
             yield f'"{material.body(number)[:80]}"{material.sent(number)}'
-    if run.tallies:
-        yield as_facts(run.tallies).strip()
+    yield from (f"Calculated: {figure.words}" for figure in run.calculated.values())
+    if run.counted:
+        yield as_facts(run.counted).strip()
 
 
 def _needs_writing(run: Run) -> bool:

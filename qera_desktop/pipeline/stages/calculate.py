@@ -3,8 +3,10 @@
 import ast
 import operator
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
+from itertools import combinations
 
 from msgspec import Struct
 
@@ -16,7 +18,7 @@ from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.results import Removal
 from qera_desktop.pipeline.stages.audit import Quote, audit_items, quote_around
 from qera_desktop.records import Record
-from qera_desktop.text.numbers import Number, find_all_numbers, find_numbers
+from qera_desktop.text.numbers import Number, convert, find_all_numbers, find_numbers
 from qera_desktop.text.tokenize import one_line
 
 MOST_ITEMS = 40
@@ -40,6 +42,8 @@ class Figure(Struct, frozen=True):
     tally: Tally | None = None
     quotes: tuple[Quote, ...] = ()
     rejected: tuple[Removal, ...] = ()
+    words: str = ""
+    """The working, with its result."""
 
 
 def calculate(calls: Calls, thread: Reading, question: str, numbers: Sequence[int]) -> Figure:
@@ -60,12 +64,15 @@ def calculate(calls: Calls, thread: Reading, question: str, numbers: Sequence[in
         return Figure()
     inputs = _inputs(expression, held)
     units = {number.unit for _, number in inputs} - {""}
-    if len(units) > 1 and "*" not in expression:
+    if len(units) > 1 and any(convert(Decimal(1), a, b) or (a + b).isupper() for a, b in combinations(units, 2)):
         return Figure(rejected=(Removal(expression, "It adds amounts in different units."),))
+    if doubled := _doubled(expression, [*(number for _, number in held), *find_numbers(question)]):
+        return Figure(rejected=(Removal(expression, f"It adds {doubled} more often than the records give it."),))
     unit, value = units.pop() if len(units) == 1 else "", rounded(value)
     quotes = tuple(quote_around(n, records[n].text, (number.start, number.end), number) for n, number in inputs)
     description = f"{expression.translate(_SIGNS)}, from amounts that the model picked from the text"
-    return Figure(_tally(description, value, format_figure(value, unit), unit, quotes, records), quotes)
+    tally = _tally(description, value, format_figure(value, unit), unit, quotes, records)
+    return Figure(tally, quotes, words=f"{expression} = {tally.figure}")
 
 
 def count_items(calls: Calls, thread: Reading, question: str, numbers: Sequence[int]) -> Figure:
@@ -79,7 +86,8 @@ def count_items(calls: Calls, thread: Reading, question: str, numbers: Sequence[
     if rejected or not quotes or written.cut_off or len(items) >= MOST_ITEMS:
         return Figure(None, tuple(quotes), tuple(rejected))
     description = f"Count of {counted(len(quotes), 'item')} that the model picked from the text"
-    return Figure(_tally(description, Decimal(len(quotes)), str(len(quotes)), "", quotes, records), tuple(quotes))
+    tally = _tally(description, Decimal(len(quotes)), str(len(quotes)), "", quotes, records)
+    return Figure(tally, tuple(quotes), words=f"{', '.join(dict.fromkeys(items))} = {tally.figure} in all")
 
 
 def evaluate(expression: str) -> Decimal | None:
@@ -107,6 +115,13 @@ def _grammar(amounts: set[str]) -> str:
 
 def _spelled(value: Decimal) -> str:
     return f"{abs(value).normalize():f}"
+
+
+def _doubled(expression: str, numbers: Sequence[Number]) -> str | None:
+    """A number that is added on its own more often than it is written."""
+    alone = Counter(re.findall(r"(?<![*/] )(?<![\d.])[\d.]++(?! [*/])", expression))
+    written = Counter(spelled for number in numbers for spelled in set(map(_spelled, number.readings)))
+    return next(iter(alone - written), None)
 
 
 def _inputs(expression: str, held: Sequence[tuple[int, Number]]) -> list[tuple[int, Number]]:

@@ -69,13 +69,16 @@ class Checker:
         self.cited, self.checked = cache(self._cited), cache(self._checked)
 
     def line(self, number: int) -> str:
-        return " ".join([self._material.body(number), *(f"({fact})" for fact in self._worked_out.get(number, ()))])
+        sent = self._material.sent(number) if any(need.sent for need in self._threads) else ""
+        return " ".join(
+            [self._material.body(number) + sent, *(f"({fact})" for fact in self._worked_out.get(number, ()))]
+        )
 
     def flaws(self, claims: Sequence[Claim]) -> Iterator[Flaw]:
         """Only those that the evidence can mend. Any other doubtful claim stays as it is, and is marked."""
         for claim in claims:
             if claim.overruled_by:
-                records = (*claim.records, claim.overruled_by)
+                records = tuple(self._material.in_time_order([*claim.records, *self._later(claim)]))
                 yield Flaw("outdated", claim.text, "A later message changes this.", records=records)
             elif invented := [claim.text[slice(*span)] for span in self._support.unsupported(claim.text)]:
                 reason = f'"{invented[0]}" is in neither the sources, the request nor a tally.'
@@ -107,13 +110,13 @@ class Checker:
         ranked = sorted(scores, key=lambda number: -scores[number])
         near = [*dict.fromkeys([*ranked[:12], *(n for thread in self._threads.values() for n in thread)])]
         known = {number: self._known_in(number) for number in near}
-        asked, best = known_values(self._question), list[int]()
-        for value in (value for value in values_in(text) if not value.is_among(asked)):
+        asked = known_values(self._question)
+        values = [value for value in values_in(text) if not value.is_among(asked)]
+        best = [number for number in ranked[:2] if scores[number] >= _NEARLY_AS_GOOD * scores[ranked[0]]] or ranked[:1]
+        best = [number for number in best if any(value.is_among(known[number]) for value in values)] or best
+        for value in values:
             if not any(value.is_among(known[number]) for number in best):
                 best += [number for number in near if value.is_among(known[number])][:1]
-        if not best:
-            best = [number for number in ranked[:2] if scores[number] >= _NEARLY_AS_GOOD * scores[ranked[0]]]
-        best = best or ranked[:1]
         return Claim(text, tuple(sorted(best[: _MOST_CITED + 1], key=self._order.index)))
 
     def _checked(self, text: str) -> Claim:
@@ -135,7 +138,7 @@ class Checker:
         later = {
             number: max(scores[number] for scores in around)
             for number in self._order[self._order.index(claim.records[0]) + 1 :]
-            if max(scores[number] for scores in direct) >= _GLANCED_AT
+            if number in direct[0] and max(scores[number] for scores in direct) >= _GLANCED_AT
         }
         return [n for n in sorted(later, key=lambda n: -later[n])[:_MOST_LATER] if later[n] >= _ON_THE_SUBJECT]
 
@@ -160,7 +163,7 @@ def claims_in(reply: str, only_specifics: bool = False) -> list[str]:
     headers = {line for line, below in pairwise(lines) if TABLE_RULE.match(below)}
     spoken = (line for line in lines if line not in headers and not HEADING.match(line))
     found = (line[start:end] for line in spoken for start, end in sentences(line))
-    claims = [text for text in found if words(text) and not text.rstrip("* ").endswith((":", ","))]
+    claims = [text for text in found if words(text) and (values_in(text) or not text.rstrip("* ").endswith((":", ",")))]
     return list(dict.fromkeys(text for text in claims if not only_specifics or values_in(text)))
 
 

@@ -4,6 +4,7 @@ A small model loses track of a whole thread, but it can tell how one message bea
 """
 
 from collections.abc import Sequence
+from math import exp
 
 from qera_desktop.engine.model import Prompt
 from qera_desktop.pipeline.calls import Calls, after_examples
@@ -111,7 +112,8 @@ def chance_of_support(calls: Calls, claim: str, lines: Sequence[str]) -> float:
 def chance_of_overruling(calls: Calls, claim: str, line: str) -> float:
     """Asked for a yes or a no, a small model says that nearly any message changes things. So it gets three choices."""
     prompt = _later(f"Claim: {one_line(claim)}\nLater, {line[:_LONGEST_LINE]}\nThis message:")
-    return calls.chance(prompt, (" overrules", " agrees", " is about"))
+    overrules, _, unrelated = map(exp, calls.score(prompt, (" overrules", " agrees", " is about")))
+    return overrules if overrules > 1.5 * unrelated else 0.0
 
 
 def chance_of_bearing(calls: Calls, question: str, line: str) -> float:

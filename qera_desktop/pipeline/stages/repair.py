@@ -4,25 +4,41 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from qera_desktop.engine.model import Message, Prompt
-from qera_desktop.pipeline.calls import Calls
+from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.results import Repair
 from qera_desktop.pipeline.stages import judge
 from qera_desktop.pipeline.stages.answer import NOTHING_FOUND, Draft
 from qera_desktop.pipeline.stages.check import BEARS, Checker, Flaw, against_form, claims_in
 from qera_desktop.pipeline.stages.guard import Bounds, Change, objection
 from qera_desktop.pipeline.verify.citations import without_citations
-from qera_desktop.pipeline.verify.constraints import has_format, list_items
+from qera_desktop.pipeline.verify.constraints import list_items
 from qera_desktop.text.tokenize import LIST_MARKER, one_line, says, words
 
-MOST_REPAIRS = 3
+MOST_REPAIRS = 2
 _LONGEST_COPY = 6
 _LONGEST_EDIT = 400
-_TASKS = {
-    "outdated": 'A reply says: "{sentence}"\nThe last message changes that. Write only the corrected sentence.',
-    "unsupported": 'A reply says: "{sentence}"\nThat is not in the messages. Write only the corrected sentence.',
-    "missing": "A reply says:\n{reply}\nWrite only the one item that the message adds, in the same form.",
-    "wrong": "Answer it in one sentence.",
-}
+_EXAMPLES = """
+Question: Where and when is the quiz?
+Messages:
+Omar: Quiz is on the 15th at the Crown, or the Swan if need be
+Ines: see you all there
+Omar: Landlord's closing for repairs, booked the other one
+Wrong: It is at the Crown on the 15th.
+Right: It is at the Swan on the 15th.
+
+Question: Who is bringing what?
+Messages:
+Noor: I'll take the folding chairs, they're in the shed anyway
+Listed: Tom: the tent
+Missing: Noor: folding chairs
+
+Question: Wer bringt die Torte?
+Messages:
+Lena: ich besorge die Torte
+Jan: Lena ist krank, dann mach ich das
+Wrong: Lena bringt die Torte.
+Right: Jan bringt die Torte.
+"""
 
 
 class Repairer:
@@ -56,16 +72,17 @@ class Repairer:
             self.repairs.append(Repair(before=text[start:end], after=wording, accepted=True, reason=reason))
             self.draft = Draft(text[:start] + wording + text[end:], self.draft.not_found, self.draft.cut_off)
 
+    def replace_not_found(self, answer: Draft) -> None:
+        self._propose(Flaw("wrong", self.draft.text, "The sources do hold an answer."), answer.text, answer.cut_off)
+
     def _rewrite(self, flaw: Flaw) -> bool:
-        lines = "\n".join(self._checker.line(number) for number in sorted(set(flaw.records)))
-        task = _TASKS[flaw.kind].format(sentence=flaw.sentence, reply=self.draft.text[-_LONGEST_EDIT:])
-        text = f"Messages:\n{lines}\n\nQuestion: {self._question}\n{task} Keep to the question's language."
-        opening = "|" if flaw.kind == "missing" and has_format(self.draft.text, "table") else ""
-        prompt = Prompt((Message("user", text),), opening=opening, purpose="repair.sentence")
-        written = self._calls.write(prompt, _LONGEST_EDIT // 2, rf"start: /[^\n]{{1,{_LONGEST_EDIT}}}\n*/")
-        sentence = LIST_MARKER.sub("", without_citations(opening + written.text)).strip()
-        if sentence.startswith('"') and sentence.endswith('"') and sentence.count('"') == 2:
-            sentence = sentence[1:-1]
+        lines = "".join(f"{self._checker.line(number)[:_LONGEST_EDIT]}\n" for number in flaw.records)
+        listed = next(reversed(claims_in(self.draft.text)), "")
+        edit = f"Wrong: {flaw.sentence}\nRight:" if flaw.sentence else f"Listed: {listed}\nMissing:"
+        case = f"Question: {self._question}\nMessages:\n{lines}{edit}"
+        prompt = after_examples("repair.sentence", "Mend each reply from the messages.", _EXAMPLES, case)
+        written = self._calls.write(prompt, _LONGEST_EDIT // 2, rf"start: /[^\n]{{1,{_LONGEST_EDIT}}}\n\n?/")
+        sentence = LIST_MARKER.sub("", without_citations(written.text).strip())
         return self._propose(flaw, sentence, cut_off=written.cut_off or len(written.text) >= _LONGEST_EDIT)
 
     def _withdraw(self, flaw: Flaw) -> bool:
@@ -109,11 +126,12 @@ class Repairer:
         lines = (self._checker.line(number) for number in flaw.records)
         if len(words(replacement)) > _LONGEST_COPY and any(says(line, replacement) for line in lines):
             return "It only copies a message."
-        claims = list(map(self._checker.checked, texts := claims_in(replacement)[:3]))
-        if len(texts) not in (1, 2) or any(claim.verdict != "verified" for claim in claims):
+        claims = list(map(self._checker.checked, texts := claims_in(replacement)[:4]))
+        if len(texts) not in (1, 2, 3) or any(claim.verdict != "verified" for claim in claims):
             return "The new words could not be verified either."
-        if flaw.kind != "unsupported" and not any(flaw.records[-1] in claim.records for claim in claims):
-            return "It does not draw on the message that called for it."
+        wanted = set(flaw.records[1:] if flaw.kind == "outdated" else flaw.records)
+        if wanted and not any(wanted.intersection(claim.records) for claim in claims):
+            return "It does not draw on the messages that called for it."
         if flaw.kind == "wrong" and judge.chance_of_an_answer(self._calls, self._question, replacement) < BEARS:
             return "It does not answer the question."
         return None

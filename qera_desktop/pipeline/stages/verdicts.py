@@ -20,6 +20,8 @@ class Written(Struct, frozen=True, kw_only=True):
 
     claims: Sequence[Claim]
     not_found: bool
+    is_whole: bool
+    """It was not cut off, and no name or figure in it lacks a source."""
     is_partial: bool
     """Records that may matter are unread."""
     is_worked_out: bool
@@ -57,7 +59,7 @@ def _by_claims(requirement: Requirement, written: Written) -> Verdict:
         return "not_checked", "A later message may change what is underlined."
     if "unsupported" in verdicts:
         return "not_checked", "No quote was found that shows what is underlined."
-    if verdicts != {"verified"}:
+    if verdicts != {"verified"} or not written.is_whole:
         return "not_checked", "Not every claim was checked."
     if written.is_worked_out:
         return "not_checked", "Code did the arithmetic. Whether the model picked the right inputs is for you to judge."

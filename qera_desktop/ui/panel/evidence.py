@@ -15,12 +15,12 @@ from qera_desktop.ui.widgets.layouts import Item, column, frame, row
 
 
 class Quote(Pressable):
-    def __init__(self, evidence: Evidence, name_source: bool, opened: Callable[[Evidence], object]) -> None:
+    def __init__(self, evidence: Evidence, opened: Callable[[Evidence], object]) -> None:
         who, when = evidence.sender or evidence.source, moment(evidence.time)
         corrected = evidence.replaced_by is not None
         heading = row(badge(str(evidence.number)), Line(who, "strong"), None, Line(when, "small"), spacing=6)
         items: list[Item] = [heading, Text(f"“{evidence.quote}”", "muted" if corrected else "")]
-        if details := dotted(evidence.source if name_source and evidence.sender else "", labels.quoted_value(evidence)):
+        if details := dotted(evidence.source if evidence.sender else "", labels.quoted_value(evidence)):
             items.append(Text(details, "small"))
         if correction := labels.correction(evidence):
             items.append(beside("warning", Text(correction, "label")))
@@ -35,12 +35,11 @@ class Quote(Pressable):
 
 
 def evidence_cards(answer: Answer, opened: Callable[[Evidence], object]) -> Iterator[Card]:
-    several = len({each.source_id for each in answer.evidence}) > 1
     if answer.evidence:
         yield partial(aside, labels.ABOUT_QUOTES)
     for heading, quotes, complete in labels.quotes_by_need(answer):
         yield partial(aside, heading, "label")
-        yield from (partial(Quote, each, several, opened) for each in quotes)
+        yield from (partial(Quote, each, opened) for each in quotes)
         if not quotes:
             yield partial(aside, "No quotes.")
         if not complete:

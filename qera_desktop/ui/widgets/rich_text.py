@@ -119,6 +119,7 @@ def _sheet() -> str:
         a.citation {{ text-decoration: none; font-weight: 600; font-size: {small:.1f}pt; }}
         .written {{ white-space: pre-wrap; }}
         .marked {{ background-color: {theme.mark}; }}
+        .doubtful {{ background-color: {theme.caution}; text-decoration: underline; }}
         .unsupported {{ background-color: {theme.taken}; text-decoration: underline; }}
         .added {{ background-color: {theme.added}; text-decoration: underline; }}
         .taken {{ background-color: {theme.taken}; text-decoration: line-through; }}

@@ -21,7 +21,7 @@ from qera_desktop.text.tokenize import one_line
 Scores = dict[int, float]
 """By record number, in standard deviations from the material's mean."""
 
-SHORT_THREAD, LONG_THREAD = 14, 24
+SHORT_THREAD, LONG_THREAD = 14, 20
 _ABOUT_NOTHING = "What is the answer to my question?"
 _LONGEST_QUERY = 600
 # A reply such as "the other one then" draws little attention itself, so it takes some from the talk around it.
@@ -71,10 +71,12 @@ class Relevance:
         return self._reading.by_record(lines)
 
 
-def thread_for(need: Need, question: str, relevance: Relevance, reading: Reading) -> list[int]:
-    """`question` is the user's own words for the need. Best first; a small material is its own thread."""
+def thread_for(need: Need, question: str, relevance: Relevance, reading: Reading, needs: int = 1) -> list[int]:
+    """Best first. `question` is the user's own, which has so many `needs`. A small material is its own thread."""
     material = reading.material
     size = LONG_THREAD if need.kind == "enumerate" else SHORT_THREAD
+    # Every record that is beside the point misleads, so several needs share their room.
+    size = size * (needs + 1) // (2 * needs)
     scores = _highest([relevance.with_neighbours(text) for text in dict.fromkeys([question, need.question])])
     ranked = sorted(scores, key=lambda number: -scores[number])
     if len(ranked) <= LONG_THREAD:

@@ -98,6 +98,8 @@ def with_figures(
         own = [each for each in requirements if each.words == part and not each.earlier]
         asking = [each for each in own if each.kind != "rule"]
         sounds_so = any(each.is_figure or each.kind == "compare" for each in asking)
+        # "Only Ana's" is a rule on what counts where something is being counted.
+        sounds_so |= not asking and any(each.is_figure for each in plan.requirements)
         if not (sounds_so or after_tally or any(subject.is_table for subject in subjects)):
             continue
         intents = choose_intents(calls, part, subjects, request.today, after_tally)
@@ -106,7 +108,8 @@ def with_figures(
             gone = own if kind == "rule" else asking
             id = min((each.id for each in gone), default=id)
             requirements = [each for each in requirements if each not in gone]
-            requirements.append(Requirement(id=id, words=part, kind=kind, narrows=kind == "rule"))
+            rules = (replace(each, id=id, narrows=True) for each in gone if each.kind == "rule")
+            requirements.append(next(rules, Requirement(id=id, words=part, kind=kind, narrows=kind == "rule")))
             # The model's own needs serve a figure that turns out to be in the text.
             served: dict[tuple[int, ...], bool] = {(each.id,): each.kind == kind for each in gone}
             needs = [replace(n, serves=(id,)) if n.serves in served else n for n in needs if served.get(n.serves, True)]

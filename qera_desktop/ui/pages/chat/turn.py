@@ -71,7 +71,7 @@ class Turn(QWidget):
         self.answer, self.answered, self._draft = answer, True, ""
         self._show_text()
         items: list[Item] = []
-        if texts := cautions(answer):
+        if texts := cautions(answer, underlined=True):
             items.append(card(*(beside("warning", Text(text, "note")) for text in texts), look="caution"))
         items.append(self._footer())
         if (seconds := answer.coverage.seconds_for_the_rest) is not None:
