@@ -2,14 +2,11 @@
 
 import re
 import threading
-from typing import Literal
 
 import Stemmer
 
 from qera_desktop.library.index.normalize import is_unspaced, words
 from qera_desktop.text.first_person import first_person
-
-Wanted = Literal["time", "number", "name"]
 
 SMALL_WORDS = frozenset(
     words(
@@ -32,27 +29,11 @@ SMALL_WORDS = frozenset(
 )
 MYSELF = frozenset(words(first_person("I", "my", "me")))
 
-_ASKS_FOR: dict[Wanted, str] = {
-    "time": r"^when\b|how long|wh(at|ich) (time|day|date|month|year)"
-    r"|\b(wann|cuando|quand|quando|wanneer|когда)\b|时候|いつ|언제",
-    "number": r"how (many|much|old|often)"
-    r"|\b(wie ?viel|cuant[oa]|combien|quant[oaie]s?\b|hoeveel|сколько)|多少|いく[つら]",
-    "name": r"\b(where|who|which|names?|called|wo|wer|donde|quien|qui|onde|quem|dove|waar|где|кто)\b",
-}
-A_TIME = re.compile(
-    r"""\b(?:yesterday|to(?:day|night|morrow)|ago|last|next|recently|week(?:end)?s?|months?|years?
-    |(?:mon|tues|wednes|thurs|fri|satur|sun)day|\d\d?(?::\d\d|/\d|\ ?[ap]m|st|nd|rd|th)|(?:19|20)\d\d
-    |gestern|heute|morgen|woche|ayer|hoy|mañana|semana|hier|demain|semaine|ontem|amanhã|вчера|сегодня|завтра)\b
-    |[昨今明][天日]""",
-    re.VERBOSE | re.IGNORECASE,
-)
 _ONESELF = sorted({*first_person("I", "my", "me", "we").split()})
 ONESELF = re.compile(
     rf"\b(?:{'|'.join(_ONESELF)})\b|[{''.join(filter(is_unspaced, _ONESELF))}]",
     re.IGNORECASE,
 )
-A_NAME = re.compile(r'[^\W\d] [A-ZÀ-ÞΑ-ΩА-Я][^\W\d]|["“„«]')
-A_NUMBER = re.compile(r"\d|\b(?:once|twice|two|three|four|five|six|seven|eight|nine|ten)\b", re.IGNORECASE)
 
 _IRREGULAR = """go goes going went gone, do does doing did done, be is was were been, have has had, buy bought,
     bring brought, think thought, teach taught, catch caught, fight fought, seek sought, make made, take took taken,
@@ -73,10 +54,6 @@ _STEMMED_SCRIPTS = {"english": "az", "russian": "ая", "greek": "αω", "hindi"
 _JOINED = {"[\u0621-\u064a]": "وال بال فال كال ال لل و ب ل ف", "[\u05d0-\u05ea]": "וה וב ול שה מה ה ו ב ל מ ש"}
 
 _stemmers = threading.local()  # A stemmer keeps state between words.
-
-
-def asked_for(folded: str) -> Wanted | None:
-    return next((wanted for wanted, pattern in _ASKS_FOR.items() if re.search(pattern, folded)), None)
 
 
 def stem(word: str) -> str:

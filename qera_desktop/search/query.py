@@ -11,7 +11,7 @@ from qera_desktop.library.index.normalize import fold, is_syllable, is_unspaced,
 from qera_desktop.library.index.words import LONGEST_WORD, OFFSET_BITS, Days, WordIndex
 from qera_desktop.search.date_boost import named_days
 from qera_desktop.search.filters import Filter
-from qera_desktop.search.languages import SMALL_WORDS, Wanted, asked_for
+from qera_desktop.search.languages import SMALL_WORDS
 from qera_desktop.search.senders import NamedSender, Senders
 from qera_desktop.search.terms import Forms, Term, look_up, phrase, rarity, read_term
 
@@ -36,9 +36,6 @@ class Query(Struct, frozen=True):
     """Set where the text is a few keywords rather than a question."""
     people: tuple[NamedSender, ...]
     days: tuple[Days, ...]
-    missing: float
-    """The share of its telling words that no record holds."""
-    wanted: Wanted | None
     spellings: frozenset[str]
     """The words to mark in a hit."""
     is_a_name: bool
@@ -64,7 +61,6 @@ def read_query(db: Database, index: WordIndex, senders: Senders, allowed: Filter
     is_question |= folded.count(" ") >= _MOST_KEYWORDS
     terms = _read_terms(db, index, allowed, found, shares, small, _MOST_PLACES * (1 if is_question else 4))
     telling = [word for word in typed if word in terms and word not in small] or [w for w in typed if w in terms]
-    sought = set(distinct) - small - names
     return Query(
         folded=folded,
         subject=_without(names, text),
@@ -73,8 +69,6 @@ def read_query(db: Database, index: WordIndex, senders: Senders, allowed: Filter
         keywords=() if is_question else tuple(terms[word] for word in dict.fromkeys(telling)),
         people=tuple(named),
         days=tuple(days),
-        missing=len(sought - found.keys()) / max(1, len(sought)),
-        wanted=asked_for(folded) if is_question else None,
         spellings=frozenset(form for word in (found.keys() - small or found) for form in found[word].worth),
         is_a_name=len(named) == 1
         and all(word in names or (len(word) == 1 and word in "".join(names)) for word in typed),

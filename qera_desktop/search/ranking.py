@@ -9,42 +9,39 @@ from qera_desktop.library.index.words import WordIndex
 from qera_desktop.library.ingest.staging import Numbers
 from qera_desktop.records import Record
 from qera_desktop.search.candidates import best, candidates
-from qera_desktop.search.features import Signs, indexed_signs, meaning_signs, written_signs
+from qera_desktop.search.features import indexed_signs
 from qera_desktop.search.filters import Filter
 from qera_desktop.search.query import Query
 from qera_desktop.search.similarity import Similarity
-from qera_desktop.search.terms import INFLECTED, Scores, counts
-from qera_desktop.search.weights import CHOSEN, FITTED
+from qera_desktop.search.terms import INFLECTED, counts
+from qera_desktop.search.weights import WEIGHTS
 
 Fetch = Callable[[Numbers], list[Record]]
 
 _SHORTLIST = 150
-_WEIGHTS = CHOSEN | FITTED
 
 
 def rank(
     index: WordIndex, query: Query, similarity: Similarity | None, allowed: Filter, limit: int, fetch: Fetch
 ) -> list[tuple[Record, float]]:
-    """Best first. A score is near the record's odds beside the best one's, flattened, and lifted by its tier."""
+    """Best first. A score is near the record's odds beside the best one's, lifted by its tier."""
     slots = candidates(index, query, similarity, allowed, limit)
     if not len(slots):
         return []
-    totals = _weighed(
-        indexed_signs(index, query, slots) | (meaning_signs(index, query, similarity, slots) if similarity else {})
-    )
+    signs = indexed_signs(index, query, slots) | ({"meaning": similarity.of(slots)} if similarity else {})
+    totals = np.array([WEIGHTS[name] for name in signs]) @ np.array(list(signs.values()))
     held = counts(query.keywords or query.terms, slots, slots).min(axis=0, initial=1)
     chosen = best(
         np.arange(len(slots)), totals + 100.0 * (held > 0) + 100.0 * (held >= INFLECTED), max(limit, _SHORTLIST)
     )
-    records, held = fetch(slots[chosen]), held[chosen]
-    totals = totals[chosen] + _weighed(written_signs(query, [record.text for record in records]))
+    records, held, totals = fetch(slots[chosen]), held[chosen], totals[chosen]
     # Whatever its context, a record with the very words comes first, and then one that holds every keyword.
     tiers = np.array(
         [bool(all_words) and _says(r.text, query) for r, all_words in zip(records, held, strict=True)], int
     )
     if query.keywords:
         tiers += 1 * (held > 0) + (held >= INFLECTED)
-    scores = np.exp((totals - totals.max()) / 4) + tiers
+    scores = np.exp(totals - totals.max()) + tiers
     return [(records[at], float(scores[at])) for at in np.argsort(scores, kind="stable")[::-1][:limit]]
 
 
@@ -60,11 +57,6 @@ def latest(index: WordIndex, query: Query, allowed: Filter, limit: int, fetch: F
         others = np.setdiff1d(candidates(index, query, None, allowed, limit), slots)[::-1]
         slots = np.concatenate([slots, others[counts(query.terms, others, others).min(axis=0) > 0]])[:limit]
     return [(record, 1 / place) for place, record in enumerate(fetch(slots), 1)]
-
-
-def _weighed(signs: Signs) -> Scores:
-    total: Scores = np.array([_WEIGHTS[name] for name in signs]) @ np.array(list(signs.values()))
-    return total
 
 
 def _says(text: str, query: Query) -> bool:
