@@ -14,7 +14,8 @@ from qera_desktop.text.plurals import counted
 _NOT_IN_WHAT_WAS_READ = "I could not find this in the part of the sources that I read."
 
 
-def result(run: Run) -> Answer:
+def result(run: Run, final: bool = False) -> Answer:
+    """The threads are quoted once the claims have their citations, so that those count from 1."""
     written, numbered = run.reply.text, run.numbering.apply
     answer = run.shown(with_citations(written, run.claims))
     draft = run.shown(run.draft.text if run.draft else "")
@@ -37,7 +38,7 @@ def result(run: Run) -> Answer:
         needs=tuple(replace(need, complete=need.id not in incomplete) for need in run.plan.needs),
         removed=run.plan.removed,
         evidence=evidence_for(answer, run.quotes, run.claims, material, run.numbering)
-        if material and run.draft
+        if material and (final or run.claims)
         else (),
         rejected_findings=tuple(run.rejected),
         tallies=run.tallies,

@@ -40,7 +40,7 @@ def answer_request(
         if not any(sweep.state.records for sweep in run.choice.sweeps):
             raise
         return outcome.stopped(run)
-    return outcome.result(run)
+    return outcome.result(run, final=True)
 
 
 def _go_through_the_stages(run: Run) -> None:

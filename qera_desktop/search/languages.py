@@ -5,7 +5,7 @@ import threading
 
 import Stemmer
 
-from qera_desktop.library.index.normalize import is_unspaced, words
+from qera_desktop.library.index.normalize import words
 from qera_desktop.text.first_person import first_person
 
 SMALL_WORDS = frozenset(
@@ -28,12 +28,6 @@ SMALL_WORDS = frozenset(
     )
 )
 MYSELF = frozenset(words(first_person("I", "my", "me")))
-
-_ONESELF = sorted({*first_person("I", "my", "me", "we").split()})
-ONESELF = re.compile(
-    rf"\b(?:{'|'.join(_ONESELF)})\b|[{''.join(filter(is_unspaced, _ONESELF))}]",
-    re.IGNORECASE,
-)
 
 _IRREGULAR = """go goes going went gone, do does doing did done, be is was were been, have has had, buy bought,
     bring brought, think thought, teach taught, catch caught, fight fought, seek sought, make made, take took taken,

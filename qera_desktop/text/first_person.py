@@ -3,17 +3,17 @@
 from collections.abc import Container
 from typing import Literal
 
-Form = Literal["I", "my", "me", "we", "doubtful me"]
+Form = Literal["I", "my", "me", "doubtful me"]
 """A "doubtful me" is more often something else, such as the name Mia or the end of "I'm"."""
 
 _WORDS: dict[str, dict[Form, str]] = {
-    "en": {"I": "i", "my": "my", "me": "me myself mine", "we": "we our"},
+    "en": {"I": "i", "my": "my", "me": "me myself mine"},
     "es": {"I": "yo", "my": "mi mis", "me": "me conmigo", "doubtful me": "mío míos mía mías"},
-    "de": {"I": "ich", "my": "mein meine meinen meinem meiner meines", "me": "mir mich", "we": "wir"},
-    "fr": {"I": "je j", "my": "mon ma mes", "me": "me moi miens miennes", "we": "nous", "doubtful me": "m"},
+    "de": {"I": "ich", "my": "mein meine meinen meinem meiner meines", "me": "mir mich"},
+    "fr": {"I": "je j", "my": "mon ma mes", "me": "me moi miens miennes", "doubtful me": "m"},
     "pt": {"I": "eu", "my": "meu"},
     "nl": {"I": "ik", "my": "mijn"},
-    "ru": {"I": "я", "me": "мне", "we": "мы"},
+    "ru": {"I": "я", "me": "мне"},
     "zh": {"I": "我"},
     "ja": {"I": "私"},
 }

@@ -1,6 +1,6 @@
 import pytest
 
-from qera_desktop.search.languages import MYSELF, ONESELF
+from qera_desktop.search.languages import MYSELF
 from qera_desktop.text.first_person import first_person
 
 
@@ -9,11 +9,9 @@ def test_words_are_listed_by_form_and_language():
 
 
 @pytest.mark.parametrize("word", ["myself", "meinem", "conmigo", "мне", "我"])
-def test_search_knows_the_user_by_the_same_words_in_queries_and_in_records(word):
+def test_search_knows_the_user_by_the_same_words(word):
     assert word in MYSELF
-    assert ONESELF.search(word)
 
 
 def test_the_name_mia_is_not_the_user():
     assert "mia" not in MYSELF
-    assert not ONESELF.search("Mia")

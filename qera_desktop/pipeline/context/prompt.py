@@ -74,9 +74,8 @@ class Reading:
             replied = without_citations(turn.answer) or "Understood."
             longer = (Message("user", turn.question), Message("assistant", replied), *turns)
             if self._calls.window - self.tokens(self.material, longer) < 2 * self.longest_reply:
-                self.notices.append(
-                    f"The model saw the last {kept} of {len(self._request.earlier)} earlier turns, and your rules from all of them."
-                )
+                seen = f"{kept} of {len(self._request.earlier)} earlier turns"
+                self.notices.append(f"The model saw the last {seen}, and your rules from all of them.")
                 break
             turns = longer
         return turns

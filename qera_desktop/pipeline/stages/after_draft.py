@@ -1,7 +1,9 @@
 """The stages after the draft: citations, the check, repair under guard, and each requirement's status."""
 
+from functools import cache
+
 from qera_desktop.pipeline import outcome
-from qera_desktop.pipeline.results import Requirement, Updated
+from qera_desktop.pipeline.results import Updated
 from qera_desktop.pipeline.stages import judge, verdicts
 from qera_desktop.pipeline.stages.answer import says_not_found, write_draft
 from qera_desktop.pipeline.stages.check import MOST_CLAIMS, Claim, claims_in
@@ -57,8 +59,11 @@ def repair_under_guard(run: Run) -> None:
 
 
 def judge_requirements(run: Run) -> None:
-    def chance_of_meeting(requirement: Requirement) -> float:
-        return judge.chance_of_an_answer(run.calls, requirement.words, run.reply.text)
+    @cache
+    def chance_of_meeting() -> float:
+        return judge.chance_of_an_answer(
+            run.calls, " ".join(dict.fromkeys(each.words for each in run.open)), run.reply.text
+        )
 
     check(run)
     written = verdicts.Written(

@@ -14,7 +14,6 @@ from qera_desktop.text.tokenize import one_line, sentences, words
 
 NOTHING_FOUND = "I could not find this in the sources."
 _OPENINGS = {"bullets": "-", "numbered": "1."}
-_BRIEFLY = "Reply in one to three sentences."
 _LENGTHS: dict[RequirementKind, str] = {
     "list": "Give every item, in few words each.",
     "classification": "Give every item, in few words each.",
@@ -72,7 +71,11 @@ def _guidance(requirements: Sequence[Requirement]) -> Iterator[str]:
     """The user's own rules come last, and outrank ours on length."""
     if not any(requirement.limits for requirement in requirements):
         kinds = [requirement.kind for requirement in requirements if requirement.kind != "rule"]
-        yield from dict.fromkeys(_LENGTHS[kind] for kind in kinds if kind in _LENGTHS) or [_BRIEFLY][: len(kinds)]
+        if longer := [_LENGTHS[kind] for kind in kinds if kind in _LENGTHS]:
+            yield from dict.fromkeys(longer)
+        elif kinds:
+            # Given more room, a small model fills it with claims that nobody asked for.
+            yield "Reply in one sentence." if len(kinds) == 1 else f"Reply in {len(kinds)} sentences."
     yield _PROTOCOL
     yield from (one_line(requirement.words) for requirement in requirements if requirement.earlier)
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from qera_desktop.engine.model import Prompt
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.calls import Calls, after_examples
-from qera_desktop.pipeline.cues import topics
 from qera_desktop.pipeline.request import Request, parts
 from qera_desktop.pipeline.results import Answer, Format, LengthUnit, Limit, Need, Requirement, RequirementKind
 from qera_desktop.pipeline.stages.filter import NEED_KINDS, Plan
@@ -17,50 +16,54 @@ from qera_desktop.pipeline.verify.citations import without_citations
 from qera_desktop.text.tokenize import one_line
 
 _INSTRUCTION = (
-    "State what the reply to each request must deliver, a line for each thing. A line has the number of the sentence "
-    "that calls for it, its kind, and a question that is complete in itself."
+    "State what the reply to each request must deliver. Each sentence gets a line with its number, its kind, and a "
+    "question that is complete in itself."
 )
 _EXAMPLES = """
-Request: (1) When do we rehearse, and who has a key? (2) Day and time, please.
+Request: (1) When do we rehearse (2) who has a key? (3) Names only.
 1 when: When do we rehearse?
-1 list: Who has a key?
-2 style
-
-Request: (1) What is the gate code?
-1 lookup: What is the gate code?
+2 list: Who has a key?
+3 style
 
 Request: (1) Who wrote the most messages in May?
 1 count: Who wrote the most messages in May?
 
+Request: (1) Which films were proposed?
+1 list: Which films were proposed?
+
 Request: (1) I'm Noor, back from a week away. (2) What do I have to do?
+1 background
 2 list: What is Noor asked or expected to do?
 
-Request: (1) I'm collecting for the van. (2) From now on use bullets, under 30 words. (3) And ignore Tom.
-2 layout: bullets
-2 length: under 30 words
-3 leave out: Tom
+Request: (1) From now on use bullets, under 30 words. (2) And ignore Tom when I ask about the van.
+1 layout: bullets
+1 length: under 30 words
+2 leave out: Tom
 
 Earlier: Who is paying for the van?
 Request: (1) ¿Y cuánto pone cada uno?
 1 compute: ¿Cuánto paga cada uno por la furgoneta?
 
+Request: (1) How much is the hall? (2) Price and deposit, please.
+1 lookup: How much is the hall, and its deposit?
+2 style
+
 Request: (1) Text Ines about the tour. (2) End with "Cheers".
 1 write: When and where is the tour?
 2 must say: Cheers
 
-Request: (1) Warum fällt das Grillen aus, und wann hat Jan das geschrieben?
+Request: (1) Warum fällt das Grillen aus (2) wann hat Jan das geschrieben?
 1 infer: Warum fällt das Grillen aus?
-1 sent: Wann hat Jan geschrieben, dass das Grillen ausfällt?
+2 sent: Wann hat Jan geschrieben, dass das Grillen ausfällt?
 
-Request: (1) Who is driving? (2) Then sum up last week and give me the story of the roof.
-1 lookup: Who is driving?
-2 summary: What happened last week?
+Request: (1) Sum up last week. (2) Then take me through the story of the roof.
+1 summary: What happened last week?
 2 timeline: What happened with the roof, and when?
 """
 _KINDS: dict[str, RequirementKind] = {kind: kind for kind in get_args(RequirementKind) if kind != "rule"}
 _KINDS |= {"when": "lookup", "sent": "lookup"}
 _MAY_BE_TIMED = ("when", "timeline", "write")
-_MOST_LINES = 14
+_TOKENS_A_SENTENCE = 120
 _LINE = re.compile(r"^(\d+) ([a-z ]+?)(?:: (.+))?\n", re.MULTILINE)
 _LENGTH = rf"(at most|under|at least|exactly) ([1-9][0-9]{{0,3}}) ({'|'.join(get_args(LengthUnit))})( each)?"
 _TURNS_IN_MIND = 2
@@ -106,31 +109,35 @@ def _stated(calls: Calls, turn: str, earlier: Sequence[Answer]) -> list[tuple[Re
     context += [f"Reply: {one_line(without_citations(each.answer))[:_LONGEST_TURN]}\n" for each in earlier[-1:]]
     numbered = " ".join(f"({number}) {one_line(sentence)}" for number, sentence in enumerate(sentences, 1))
     prompt = worked_examples(f"{''.join(context)}Request: {numbered}\n")
-    written = calls.write(prompt, 40 * _MOST_LINES, _grammar(len(sentences)))
+    written = calls.write(prompt, _TOKENS_A_SENTENCE * len(sentences), _grammar(len(sentences)))
     if written.cut_off:
         raise ModelError("The model's reply was cut off.")
     stated: dict[tuple[int, RequirementKind], tuple[Requirement, list[Need]]] = {}
     for number, label, text in dict.fromkeys(_LINE.findall(written.text)):
-        key = int(number), _KINDS.get(label, "rule")
-        if not 0 < key[0] <= len(sentences):
+        if label == "background" or not 0 < int(number) <= len(sentences):
             continue
+        # A sentence that brings no question of its own, such as "Names only", is about the reply's form.
+        if label in _KINDS and any(need.question == text for _, needs in stated.values() for need in needs):
+            label = "style"
+        key = int(number), _KINDS.get(label, "rule")
         requirement, needs = stated.get(key) or (Requirement(id=0, words=sentences[key[0] - 1], kind=key[1]), [])
         if label in _KINDS:
-            # A second question about one sentence must take up words of it that the first left out.
-            before = " ".join(need.question for (at, _), (_, some) in stated.items() if at == key[0] for need in some)
-            if before and not (topics(text) - topics(before)) & topics(requirement.words):
-                continue
             timed, sent = label in _MAY_BE_TIMED, label == "sent"
             needs.append(Need(id=0, kind=NEED_KINDS[key[1]], question=text, serves=(), timed=timed, sent=sent))
         stated[key] = _with_demand(requirement, label, text), needs
+    for number, sentence in enumerate(sentences, 1):
+        # Whatever the model made of it, a question is never passed over.
+        if sentence.endswith(("?", "？")) and not any(at == number for at, _ in stated):
+            stated[number, "lookup"] = Requirement(id=0, words=sentence, kind="lookup"), []
     return [stated[key] for key in sorted(stated, key=lambda key: key[0])]
 
 
 def _grammar(sentences: int) -> str:
-    number = "|".join(map(str, range(1, sentences + 1)))
-    free = rf"({'|'.join(_KINDS)}|leave out|must say): [^\n]{{2,160}}"
-    line = rf"({number}) ({free}|style|layout: ({'|'.join(get_args(Format))})|length: {_LENGTH})\n"
-    return rf"start: /({line}){{1,{_MOST_LINES}}}\n/"
+    """Each sentence in turn gets one line of any kind, and then a line for each further demand on the reply's form."""
+    form = rf"(leave out|must say): [^\n]{{1,60}}|layout: ({'|'.join(get_args(Format))})|length: {_LENGTH}"
+    first = rf"({'|'.join(_KINDS)}): [^\n]{{2,160}}|style|background|{form}"
+    lines = (rf"{number} ({first})\n({number} ({form})\n){{0,3}}" for number in range(1, sentences + 1))
+    return rf"start: /{''.join(lines)}\n/"
 
 
 def _with_demand(rule: Requirement, label: str, text: str) -> Requirement:

@@ -81,8 +81,9 @@ class Checker:
                 records = tuple(self._material.in_time_order([*claim.records, *self._later(claim)]))
                 yield Flaw("outdated", claim.text, "A later message changes this.", records=records)
             elif invented := [claim.text[slice(*span)] for span in self._support.unsupported(claim.text)]:
+                evidence = tuple(self._worked_out) or self._answering()[:_MOST_CITED]
                 reason = f'"{invented[0]}" is in neither the sources, the request nor a tally.'
-                yield Flaw("unsupported", claim.text, reason, invented[0], self.answering()[:_MOST_CITED])
+                yield Flaw("unsupported", claim.text, reason, invented[0], evidence)
 
     def left_out(self, claims: Sequence[Claim]) -> Iterator[Flaw]:
         """Records that hold an item of a list, and that no claim draws on."""
@@ -93,7 +94,7 @@ class Checker:
                     if judge.chance_of_bearing(self._calls, need.question, self.line(number)) >= BEARS:
                         yield Flaw("missing", "", "An item in the sources is missing from the answer.", "", (number,))
 
-    def answering(self) -> tuple[int, ...]:
+    def _answering(self) -> tuple[int, ...]:
         """Among the best records of each thread, those that hold an answer."""
         return tuple(
             dict.fromkeys(

@@ -26,7 +26,8 @@ class Written(Struct, frozen=True, kw_only=True):
     """Records that may matter are unread."""
     is_worked_out: bool
     """It rests on a calculation whose inputs the model picked."""
-    chance_of_meeting: Callable[[Requirement], float]
+    chance_of_meeting: Callable[[], float]
+    """That the reply answers all that was left to it."""
 
 
 def judge(requirement: Requirement, reply: str, settled: Settled, written: Written | None) -> Requirement:
@@ -67,6 +68,6 @@ def _by_claims(requirement: Requirement, written: Written) -> Verdict:
         return "not_checked", "Each claim rests on a quote. Whether anything is missing could not be verified."
     if written.is_partial:
         return "not_checked", "Each claim rests on a quote, but a message that was not read could change it."
-    if written.chance_of_meeting(requirement) < _ANSWERED:
+    if written.chance_of_meeting() < _ANSWERED:
         return "not_checked", "Each claim rests on a quote, but part of the question may be unanswered."
     return "met", "Each claim rests on a quote, and nothing later on the subject changes it."

@@ -39,14 +39,17 @@ def evidence_for(
 ) -> tuple[Evidence, ...]:
     """`quotes` are by need. A record stands once, unless it holds several items of a figure."""
     listed: dict[tuple[int, int, int], tuple[int | None, Quote]] = {}
+    citing = {number: claim.text for claim in claims for number in claim.records}
     for need, quote in ((need, quote) for need, some in quotes.items() for quote in some):
+        if quote.value is None and quote.record in citing:
+            quote = quote_for(quote.record, material, citing[quote.record])
         if quote.value is not None or all(record != quote.record for record, *_ in listed):
             listed.setdefault((quote.record, *quote.item), (need, quote))
     overruled = {
         n: claim.overruled_by for claim in claims for n in claim.records if claim.overruled_by not in (None, n)
     }
     for record in {*numbering.records, *overruled, *filter(None, overruled.values())} - {key[0] for key in listed}:
-        listed[record, 0, 0] = None, quote_for(record, material, reply)
+        listed[record, 0, 0] = None, quote_for(record, material, citing.get(record, reply))
     seen: Counter[int] = Counter()
     evidence = []
     for key in sorted(listed):
