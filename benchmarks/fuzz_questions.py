@@ -61,7 +61,7 @@ class Targets:
             self._assistant.search.hits(text, typing=len(text) % 2 == 0)
 
     def question(self, text: str) -> None:
-        self._ask(text, "The compost comes on Saturday [1].")
+        self._ask(text, "The compost comes on Saturday.")
 
     def answer(self, text: str) -> None:
         self._ask(random.Random(text).choice([example.QUESTION, "List what Nadia bought, in under 40 words."]), text)
@@ -77,6 +77,8 @@ class Targets:
             answer = assistant.ask(question, today=TODAY)
             for each in answer.evidence:
                 assert each.quote in assistant.library.get([each.record_id])[0].text
+            if any(each.status == "met" and each.kind == "lookup" for each in answer.requirements):
+                assert not (answer.doubtful or answer.unsupported)
             assert answer.conversation is not None
             for format in export.FORMATS:
                 export.render(export.read_document(assistant.library, answer.conversation), format).encode()

@@ -2,6 +2,8 @@
 
 import re
 
+from scripted import yes_to
+
 CODE = "What is the gate code?"
 PLANTED = {
     100: "Ana: The gate code is 4471",
@@ -24,17 +26,7 @@ def prefix(model, purpose="answer"):
 
 def pointing_at(*anchors):
     """A model that finds these words wherever a window holds them."""
-
-    def unlisted(prompt):
-        lines = re.findall(r"^(\d+) (.*)$", prompt.messages[0].text, re.MULTILINE)
-        found = [(number, anchor) for number, line in lines for anchor in anchors if anchor in line]
-        return [pair for pair in found if not re.search(rf"^{pair[0]} ", prompt.opening, re.MULTILINE)]
-
-    return {
-        "findings.lead": "No",
-        "findings.more": lambda prompt: "Yes" if unlisted(prompt) else "No",
-        "findings.others": lambda prompt: "".join(f'{n} "{anchor}"\n' for n, anchor in unlisted(prompt)) + "end",
-    }
+    return {"gather.attend": " ".join(anchors), "check.bearing": yes_to(*anchors)}
 
 
 def fillers_read(model, purpose):

@@ -3,13 +3,13 @@
 import re
 
 import msgspec
-from scripted import Scripted, request_of
+from scripted import ANSWERS, DOES_NOT_KNOW, Scripted, request_of
 
 from qera_desktop.library.tallies import describe_filter
 from qera_desktop.library.tallies.query import Compares, During, FieldIs, Mentions, Query, SentBy
 from qera_desktop.pipeline.request import parts
-from qera_desktop.pipeline.stages.tally.intent import INTENTS
 from qera_desktop.pipeline.stages.tally.conditions import in_words
+from qera_desktop.pipeline.stages.tally.intent import INTENTS
 from qera_desktop.text.tokenize import says
 
 IN_WORDS = {">": "over", "<": "under", ">=": "at least", "<=": "at most", "=": "exactly"}
@@ -20,14 +20,15 @@ def yes(holds):
 
 
 class Ideal(Scripted):
-    def __init__(self, task, ideal, records):
+    def __init__(self, task, ideal):
         super().__init__(window=200_000)
         self.task, self.ideal = task, ideal
         self.queries = msgspec.convert(ideal["queries"], list[Query])
         self.parts = parts(task["messages"][-1]["content"])
-        self.evidence = [
-            {**item, "record": next(n for n, record in enumerate(records, 1) if item["anchor"] in record.text)}
-            for item in ideal["evidence"]
+        self.evidence = ideal["evidence"]
+        replaced = {item["replaces"] for item in self.evidence}
+        self.amounts = [
+            str(one["value"]) for at, one in enumerate(self.evidence) if at not in replaced and one["value"]
         ]
 
     def decide(self, prompt, options):
@@ -63,12 +64,16 @@ class Ideal(Scripted):
         phrases = [INTENTS[query.operation][0] for query in self.queries_of(prompt)[1:]]
         return [*(phrase for phrase in phrases if phrase not in given), "nothing else"]
 
-    def ask_format(self, prompt):
-        return "bullets" if "bullets" in self.task["expect"] and request_of(prompt) not in self.parts else "any"
+    def lines_for(self, sentence):
+        lines, expect = super().lines_for(sentence), self.task["expect"]
+        if "bullets" in expect and sentence not in self.parts:
+            lines = [*lines, "layout: bullets"]
+        if (most := expect.get("max_words")) and re.search(r"\bwords\b", sentence):
+            lines = [*lines, f"length: at most {most} words"]
+        return lines
 
-    def ask_limit(self, prompt):
-        most = self.task["expect"].get("max_words")
-        return [f"at most {most} words in all", f"under {most + 1} words in all"] if most else "any"
+    def gather_attend(self, prompt):
+        return " ".join(item["anchor"] for item in self.evidence)
 
     def tally_condition(self, prompt):
         said = re.search(r'"(.*)":( keep only| leave out)?$', prompt.opening)[1]
@@ -131,42 +136,14 @@ class Ideal(Scripted):
     def tally_carry(self, prompt):
         return yes(any(f"\n{describe_filter(filter)} still" in prompt.opening for filter in self.filters_of(prompt)))
 
+    def tally_calculation(self, prompt):
+        return " " + (" + ".join(self.amounts) or "none")
+
     def answer(self, prompt):
-        return ("NOT FOUND: " * self.ideal["not_found"] + self.ideal["answer"]).removeprefix(prompt.opening)
+        return self.ideal["answer"].removeprefix(prompt.opening)
+
+    def answer_kind(self, prompt):
+        return DOES_NOT_KNOW if self.ideal["not_found"] else ANSWERS
 
     def answer_figures(self, prompt):
-        return self.ideal["answer"]
-
-    def findings_lead(self, prompt):
-        number, claim = int(prompt.opening.split()[0]), prompt.opening.splitlines()[-1]
-        items = [item for item in self.evidence if item["record"] == number]
-        return yes(any("count towards" not in claim or f"{item['value']}" in claim for item in items))
-
-    def unlisted(self, prompt):
-        return [item for item in self.evidence if not re.search(rf'^{item["record"]} "', prompt.opening, re.MULTILINE)]
-
-    def findings_more(self, prompt):
-        return yes(self.unlisted(prompt))
-
-    def findings_others(self, prompt):
-        lines = [
-            f'{item["record"]} "{item["anchor"]}"' + (f" = {item['value']}" if item["value"] is not None else "")
-            for item in self.unlisted(prompt)
-        ]
-        return "\n".join([*lines, "end"])
-
-    def replaced(self, prompt):
-        items = [item for item in self.evidence if item["record"] == int(prompt.opening.split()[0])]
-        return [f'{self.evidence[item["replaces"]]["record"]} "' for item in items if item["replaces"] is not None]
-
-    def findings_corrects(self, prompt):
-        return yes(self.replaced(prompt))
-
-    def findings_replaces(self, prompt):
-        return self.replaced(prompt)
-
-    def repair_value(self, prompt):
-        return "something else"
-
-    def repair_sentence(self, prompt):
         return self.ideal["answer"]

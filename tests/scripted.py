@@ -1,42 +1,51 @@
 """A model that says what a test tells it to."""
 
-from qera_desktop.engine.model import Scored, Usage, Written
-from qera_desktop.errors import Stopped
+import re
+from functools import cache
 
+from qera_desktop.engine.model import Attended, Prompt, Scored, Usage, Written
+from qera_desktop.errors import Stopped
+from qera_desktop.pipeline.cues import topics
+from qera_desktop.pipeline.stages.gather.threads import _ABOUT_NOTHING
+from qera_desktop.pipeline.stages.tally.intent import INTENTS
+
+OVERRULES, UNRELATED = "overrules", "is about"
+ANSWERS, SKIPS_A_PART, DOES_NOT_KNOW = "answers", "skips", "does"
 USUAL = {
+    "ask.plan": {},
     "ask.intent": "a fact",
     "ask.further": "nothing else",
-    "ask.format": "any",
-    "ask.limit": "any",
     "ask.rule": "Yes",
-    "ask.needs": '{"needs": []}',
-    "gather.leans": None,
+    "gather.attend": "",
     "gather.words": "",
+    "gather.shift": " none\n",
     "notes": "end",
     "answer.language": "English",
+    "answer.kind": ANSWERS,
     "tally.meaning": "no rows in particular",
     "tally.condition": "keep only",
     "tally.period": "rows",
     "tally.carry": "No",
     "tally.verify": "Yes",
-    "repair.past": "No",
-    "findings.lead": "Yes",
-    "findings.refund": "No",
-    "findings.more": "No",
-    "findings.corrects": "No",
-    "findings.retracts": "No",
-    "check.gaps": "No",
-    "check.status": "Yes",
-    "repair.withdraw": "No",
-    "repair.rewrite": "No",
-    "repair.missing": "No",
+    "tally.calculation": " none",
+    "tally.items": "end",
+    "check.support": "Yes",
+    "check.later": UNRELATED,
+    "check.bearing": "No",
 }
+_topics = cache(topics)
 
 
 class Scripted:
     """`script` maps a call's purpose to its reply: a text, an exception, a Written, or a function of the prompt.
 
     For a choice, the model is sure of the first option that begins with the reply. None leaves it undecided.
+
+    "ask.plan" may also be a dict from words of a sentence to its lines, such as ["list", "layout: bullets"]. Any other
+    sentence gets the line that "ask.intent" implies.
+
+    The model attends to the lines that share words with what it reads, or with the reply to "gather.attend". With None
+    for that it has no attention.
     """
 
     name = "scripted"
@@ -46,7 +55,7 @@ class Scripted:
     def __init__(self, script=None, window=32_768):
         self.script = USUAL | (script or {})
         self.size = window
-        self.prompts = []
+        self.prompts, self.grammars = [], {}
 
     def window(self, watch):
         return self.size
@@ -64,6 +73,7 @@ class Scripted:
         return Usage(self.count(prompt, watch))
 
     def write(self, prompt, max_tokens, watch, grammar=None):
+        self.grammars[prompt.purpose] = grammar
         reply = self.reply(prompt, watch)
         written = reply if isinstance(reply, Written) else Written(reply or "")
         for at in range(0, len(written.text), 4):
@@ -85,6 +95,16 @@ class Scripted:
         chosen = next(iter(exact + begun), None)
         return Scored(tuple(0.0 if at == chosen else -30.0 for at in range(len(options))))
 
+    def attend(self, prompt, watch):
+        also, lines = self.reply(prompt, watch), prompt.messages[0].text.split("\n")
+        if also is None:
+            return Attended((0.0,) * len(lines))
+        text = prompt.messages[-1].text
+        wanted = _topics(text if text == _ABOUT_NOTHING else f"{text} {also}")
+        weights = [2.0 ** len(wanted & _topics(re.sub(r"^\d+ ", "", line))) for line in lines]
+        total = sum(weights)
+        return Attended(tuple(weight / total for weight in weights))
+
     def reply(self, prompt, watch, options=()):
         if watch.stop.is_set():
             raise Stopped
@@ -98,7 +118,37 @@ class Scripted:
 
     def decide(self, prompt, options):
         reply = self.script.get(prompt.purpose)
+        if isinstance(reply, dict):
+            return self.plan(prompt, reply)
         return reply(prompt) if callable(reply) else reply
+
+    def plan(self, prompt, given):
+        written = ""
+        for number, sentence in enumerate(re.split(r" ?\(\d+\) ", request_of(prompt))[1:], 1):
+            lines = next((lines for words, lines in given.items() if words in sentence), None)
+            for line in self.lines_for(sentence) if lines is None else [lines] if isinstance(lines, str) else lines:
+                written += (
+                    f"{number} {line}\n"
+                    if ":" in line or line in ("style", "background")
+                    else f"{number} {line}: {sentence}\n"
+                )
+        return written + "\n"
+
+    def lines_for(self, sentence):
+        said = self.decide(Prompt((), opening=f"Request: {sentence}\n", purpose="ask.intent"), ())
+        if isinstance(said, Exception):
+            raise said
+        if said is None:
+            return [
+                "count" if re.search(r"many|much|most|more|share|total|viele|meisten|Summe", sentence) else "lookup"
+            ]
+        intent = next(intent for intent, (phrase, _) in INTENTS.items() if phrase.startswith(said))
+        rules = {
+            "background": ["background"],
+            "style": ["style"],
+            "counting rule": [f"leave out: {sentence.split()[-1]}"],
+        }
+        return rules.get(intent, [INTENTS[intent][1]])
 
     def asked(self, purpose):
         return [prompt for prompt in self.prompts if prompt.purpose == purpose]
@@ -113,10 +163,26 @@ def request_of(prompt):
 
 
 def by_words(replies, otherwise=None):
-    """A reply that depends on which words the prompt's last case holds."""
+    """A reply that depends on which words the prompt's last case holds. A tuple of them must all be there."""
 
     def reply(prompt):
-        case = prompt.opening.rpartition("Request: ")[2]
-        return next((said for words, said in replies.items() if words in case), otherwise)
+        case = prompt.opening.rpartition("Request: ")[2] or prompt.messages[-1].text
+        for words, said in replies.items():
+            if all(each in case for each in ([words] if isinstance(words, str) else words)):
+                return said
+        return otherwise
 
     return reply
+
+
+def yes_to(*words):
+    return by_words(dict.fromkeys(words, "Yes"), "No")
+
+
+def no_to(*words):
+    return by_words(dict.fromkeys(words, "No"), "Yes")
+
+
+def overruling(claim, message):
+    """For "check.later": a message with these words overrules a claim with those."""
+    return by_words({(claim, message): OVERRULES}, UNRELATED)

@@ -14,6 +14,8 @@ ANSWER = Answer(
     checked=True,
     notices=("One source has no dates.",),
     unsupported=("Zed",),
+    doubtful=("says Zed",),
+    worked_out=("19:00 becomes 19:30 (30 minutes later)",),
     requirements=(Requirement(id=1, words="What did we pay", kind="compute", status="not_met", note="One is missing"),),
     removed=(Removal("in euros", "not the user's words"),),
     evidence=(

@@ -10,10 +10,12 @@ def test_an_answer_comes_with_all_that_checks_it():
         "**£130.50** in all [1], says Zed.",
         "",
         "! Not found in the sources, so do not rely on it: “Zed”",
+        "! Could not be verified: “says Zed”",
+        "! Worked out from the model's reading: 19:00 becomes 19:30 (30 minutes later).",
         "! One source has no dates.",
         "",
         "Evidence",
-        "  [1] Ben, 2026-03-22 16:30, Plot 14, #26 · Value: 72.50 · Corrected later: see quote 3",
+        "  [1] Ben, 2026-03-22 16:30, Plot 14, #26 · Value: 72.50 · May have changed: see quote 3",
         "      “paid £72.50",
         "      [2] Ana”",
         "",
@@ -34,7 +36,7 @@ def test_an_answer_comes_with_all_that_checks_it():
         "      Before: £120",
         "      After: £999",
         "",
-        "Checked · 0 of 1 requirement met · Read 59 of 1,200 records · Some-4B",
+        "Not verified · Read 59 of 1,200 records · Some-4B",
     ]
 
 

@@ -25,6 +25,7 @@ def test_only_a_call_that_differs_reaches_the_model(tmp_path):
         lambda: cached.write(prompt(), 9, Watch(), "start: /.+/"),
         lambda: cached.score(prompt(), ["Monday", "Friday"], Watch()),
         lambda: cached.score(prompt(), ["Friday", "Monday"], Watch()),
+        lambda: cached.attend(prompt(), Watch()),
         lambda: CachedModel(model, "another", tmp_path).write(prompt(), 9, Watch()),
     ]
     first = [call() for call in calls]

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser as Page
-from ui.answers import QUESTION, distances, door_code, plain
+from ui.answers import QUESTION, distances, door_code, in_doubt, plain
 
 from qera_desktop import export
 from qera_desktop.errors import QeraError, Stopped
@@ -53,6 +53,8 @@ def filled_with(text):
         model=text,
         notices=(text,),
         unsupported=(text,),
+        doubtful=(text,),
+        worked_out=(text,),
         requirements=(Requirement(id=1, words=text, kind="lookup", scope=text, note=text),),
         needs=(Need(id=1, kind="lookup", question=text, serves=(1,)),),
         evidence=(quote,),
@@ -80,7 +82,7 @@ def test_an_export_holds_all_that_is_needed_to_check_the_answers(assistant, conv
         "Partly met · Rule",
         "You did not ask for a table.",
         "it's 9038 now",
-        "Corrected later: see quote 2",
+        "May have changed: see quote 2",
         "These words are not in that message.",
         "Accepted",
         "Rejected: the draft was kept",
@@ -175,3 +177,13 @@ def test_a_saved_file_is_private_and_replaces_the_old_one_only_when_whole(tmp_pa
 def test_a_place_that_cannot_be_written_is_named(tmp_path, name, cause):
     with pytest.raises(QeraError, match=cause):
         export.save(tmp_path / name, "text")
+
+
+def test_a_doubtful_claim_is_underlined_or_else_named_and_a_worked_out_date_is_shown(assistant, keep, cabin_chat):
+    assistant.import_paths([cabin_chat])
+    document = export.read_document(assistant.library, keep(in_doubt()))
+    page, text = export.render(document, "html"), export.render(document, "md")
+
+    assert " ".join(each.text().strip() for each in Page(page).css(".doubtful")) == "It is at the Crown again."
+    assert "Could not be verified: “It is at the" in shown(text, "md")
+    assert all(in_doubt().worked_out[0] in each for each in (shown(page, "html"), shown(text, "md")))

@@ -39,6 +39,19 @@ def file(tmp_path):
 
 
 @pytest.fixture
+def chat(file):
+    """A chat of these lines, one a day from Monday 13 January 2025, each sent at 09:17."""
+
+    def write(*lines):
+        times = (datetime(2025, 1, 13, 9, 17) + timedelta(at) for at in range(len(lines)))
+        return file(
+            "chat.txt", "".join(f"{t:%d/%m/%Y, %H:%M} - {line}\n" for t, line in zip(times, lines, strict=True))
+        )
+
+    return write
+
+
+@pytest.fixture
 def archive(file):
     """Five messages a day from 14 September 2024 to 10 July 2025, which the tests take for today."""
     lines = []

@@ -55,7 +55,7 @@ def library_of(tmp_path_factory):
 @pytest.mark.parametrize(("folder", "task", "ideal"), CASES)
 def test_ideal_choices_solve_the_task(folder, task, ideal, library_of):
     library = library_of(tuple(folder / name for name in task["files"]))
-    model = Ideal(task, ideal, list(library.records()))
+    model = Ideal(task, ideal)
     said = [message["content"] for message in task["messages"]]
     earlier = [Answer(question=q, answer=a, mode="full", model="") for q, a in zip(said[::2], said[1::2], strict=False)]
 
@@ -66,5 +66,5 @@ def test_ideal_choices_solve_the_task(folder, task, ideal, library_of):
     assert answer.checked
     assert not answer.unsupported
     assert not answer.repairs
-    assert len(answer.tallies) == (len(ideal["queries"]) or task["kind"] == "text-sum")
+    assert len(answer.tallies) == (len(ideal["queries"]) or len(model.amounts) > 1)
     assert answer.not_found == ideal["not_found"]

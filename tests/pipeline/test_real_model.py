@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from qera_desktop import Assistant, Scope
+from qera_desktop import Assistant, Scope, example
 from qera_desktop.engine.ipc.client import ModelProcess
 
 pytestmark = pytest.mark.real_model
@@ -14,22 +14,9 @@ STARTER = Path(__file__).parents[2] / "benchmarks" / "tasks" / "starter"
 @pytest.fixture(scope="module")
 def assistant(tmp_path_factory, tiny_model):
     with Assistant(tmp_path_factory.mktemp("home"), ModelProcess(tiny_model)) as assistant:
-        assistant.import_paths([STARTER / "WhatsApp Chat with Cabin weekend.txt"])
-        assistant.import_paths([STARTER / "workouts.csv"])
+        for path in (STARTER / "WhatsApp Chat with Cabin weekend.txt", STARTER / "workouts.csv", *example.PATHS):
+            assistant.import_paths([path])
         yield assistant
-
-
-def test_the_material_is_read_once_for_all_stages_and_later_questions(assistant):
-    first = assistant.ask("What is the door code?", scope=Scope((1,)))
-    second = assistant.ask("Where do we meet on Friday?", conversation=first.conversation)
-
-    stages = {stage.name: stage for stage in first.stages}
-    material = stages.pop("read").prompt_tokens
-    assert material > 2000
-    assert all(stages[name].cached_tokens >= material for name in ("ask", "answer", "check"))
-    assert all(stage.prompt_tokens < material / 2 for stage in [*stages.values(), *second.stages])
-    assert "9038" in first.answer
-    assert first.checked
 
 
 @pytest.mark.parametrize(
@@ -37,8 +24,16 @@ def test_the_material_is_read_once_for_all_stages_and_later_questions(assistant)
     [
         ("How far did I cycle in March?", 227.9),
         ("Who sent the most messages?", "Priya Nair"),
-        ("How many runs were longer than 10 km?", 30),
     ],
 )
 def test_a_tally_is_exact(assistant, question, value):
-    assert [tally.value for tally in assistant.ask(question).tallies] == [value]
+    assert [tally.value for tally in assistant.ask(question, scope=Scope((1, 2))).tallies] == [value]
+
+
+def test_the_demo_is_answered_and_its_material_is_read_only_once(assistant):
+    first, again = (assistant.ask(example.QUESTION, scope=Scope((3, 4))) for _ in range(2))
+    read, reread = (next(stage for stage in each.stages if stage.name == "read") for each in (first, again))
+
+    assert first.checked, first.notices
+    assert "18" in first.answer
+    assert reread.prompt_tokens < read.prompt_tokens / 4

@@ -158,7 +158,7 @@ def test_a_journal_that_has_lost_its_library_is_kept(home, short_chat, lose):
     assert (home / "library.db-wal").read_bytes() == journal
 
 
-@pytest.mark.parametrize("purpose", ["ask.intent", "ask.needs"])
+@pytest.mark.parametrize("purpose", ["ask.plan", "gather.attend"])
 def test_a_model_that_dies_before_the_draft_is_not_left_to_answer_unchecked(short_chat, purpose):
     with Assistant(model=Scripted({purpose: ModelLost("It stopped."), "answer": "12"})) as assistant:
         assistant.import_paths([short_chat])

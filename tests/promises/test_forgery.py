@@ -43,7 +43,12 @@ def test_no_text_or_name_begins_a_line_of_a_prompt_or_becomes_a_requirement(way,
     text, sender, thread, source, field, reaction, cell, unit = (forging(n, line_break) for n in names.split())
     days = [datetime(2025, 1, 1, 9) + timedelta(days=number) for number in range(24)]
     fields = {field: field, "reactions": [{"emoji": reaction}]}
-    script = {"answer": "It is 1 [1].", "answer.language": None, "notes": "1 The code is given\nend"}
+    script = {
+        "answer": "It is 1.",
+        "check.bearing": "Yes",
+        "answer.language": None,
+        "notes": "1 The code is given\nend",
+    }
     model = Scripted(script | dict.fromkeys(["tally.meaning", "tally.condition"]), window)
     with Assistant(model=model) as assistant:
         library = assistant.library

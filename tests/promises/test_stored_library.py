@@ -48,3 +48,15 @@ def test_its_answers_still_lead_to_their_records_and_take_a_follow_up(stored):
 @pytest.mark.parametrize("format", export.FORMATS)
 def test_its_conversation_is_exported(stored, format):
     assert "The door code is 4471" in export.render(export.read_document(stored.library, 1), format)
+
+
+def test_a_scan_whose_quotes_were_stored_with_their_corrections_still_decodes():
+    quote = {"record": 0, "start": 0, "end": 9, "item": [4, 6], "value": "20", "replaced_by": 1, "retracts": False}
+    stored = {"batches": [[9, 45]], "records": 5, "found": [{"need": 1, "piece": [3, 0], "quote": quote}]}
+    [found] = msgspec.json.decode(msgspec.json.encode(stored), type=State).found
+
+    assert (found.piece, found.quote.end, found.quote.value) == ((3, 0), 9, 20)
+
+
+def test_answers_from_before_claims_were_checked_have_none_in_doubt(stored):
+    assert {(each.doubtful, each.worked_out) for each in stored.answers(1)} == {((), ())}

@@ -123,3 +123,14 @@ def distances(library):
         dropped_tallies=(Removal("Sum of Distance (km) in the rain", "No column records the weather."),),
         coverage=Coverage(130, 130),
     )
+
+
+def in_doubt():
+    return plain(
+        "When is the quiz?",
+        "It is on 4 February. It is at the **Crown** again.",
+        checked=True,
+        doubtful=("It is at the **Crown** again.",),
+        worked_out=("Tuesday 28 January becomes Tuesday 4 February (1 week later)",),
+        requirements=(Requirement(id=1, words="When is the quiz?", kind="lookup"),),
+    )

@@ -14,17 +14,17 @@ from qera_desktop.library.tallies.query import Group, Key, Query
 from qera_desktop.markup import difference
 from qera_desktop.records import Scope
 from qera_desktop.ui.panel.groups import Chart, GroupTable
+from qera_desktop.ui.widgets.basic import Pressable
 
 
-def test_the_panel_says_each_status_removal_correction_and_rejection_in_words(answered):
+def test_the_panel_says_each_status_correction_and_rejection_in_words(answered):
     text = text_of(answered.window.panel)
     for words in (
         "Met · Lookup",
         "Partly met · Rule",
         "At most 39 words",
-        "You did not ask for a table.",
         "Which door code is the latest?",
-        "Corrected later: see quote 2",
+        "May have changed: see quote 2",
         "These words are not in that message.",
         "Whether they support the answer is for you to judge.",
         "Accepted",
@@ -128,3 +128,15 @@ def test_groups_in_different_currencies_get_a_table_and_no_chart(user, pipeline)
     pipeline.feed(plain("How much?", tally.figure, tallies=(tally,)))
     user.ask("How much?")
     assert (len(shown(user.window.panel, GroupTable)), shown(user.window.panel, Chart)) == (1, [])
+
+
+def test_what_the_filter_removed_is_folded_away(answered):
+    panel = answered.window.panel
+    assert "You did not ask for a table." not in text_of(panel)
+    [heading] = [each for each in shown(panel, Pressable) if each.accessibleName() == "Filtered out"]
+    answered.click(heading)
+    answered.wait(lambda: "You did not ask for a table." in text_of(panel))
+
+
+def test_a_quote_names_its_chat(answered):
+    assert "Cabin weekend" in text_of(answered.quote(1))

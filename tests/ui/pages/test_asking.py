@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 from PySide6.QtGui import QGuiApplication
-from ui.answers import QUESTION, door_code, plain
+from ui.answers import QUESTION, door_code, in_doubt, plain
 from ui.driving import names, text_of
 
 from qera_desktop.errors import ModelError
@@ -28,7 +28,7 @@ def test_the_stage_the_draft_and_the_panel_fill_in_while_the_model_works(user, p
 def test_an_answer_says_what_was_read_checked_and_unsupported(answered):
     text = text_of(answered.turn)
     assert "Read all 147 records" in text
-    assert "Checked · 1 of 2 requirements met" in text
+    assert "Not verified · 1 of 2 requirements met" in text
     assert "Not found in the sources, so do not rely on it: “Mr Halloran”" in text
     found = answered.turn.text.document().find("Halloran")
     assert found.charFormat().fontUnderline()
@@ -143,3 +143,13 @@ def test_closing_the_window_stops_a_running_question(user, pipeline, cabin_chat)
     user.window.work.join()
     assert not user.window.isVisible()
     assert user.assistant.conversations.all() == []
+
+
+def test_a_doubtful_claim_is_underlined_and_a_worked_out_date_is_shown(user, pipeline, cabin_chat):
+    user.add(cabin_chat)
+    pipeline.feed(in_doubt())
+    user.ask("When is the quiz?")
+
+    document = user.turn.text.document()
+    assert [document.find(words).charFormat().fontUnderline() for words in ("February", "Crown")] == [False, True]
+    assert all(words in text_of(user.turn) for words in ("Not verified", in_doubt().worked_out[0]))

@@ -118,10 +118,10 @@ def test_the_real_pipeline_goes_from_a_search_to_everything_across_a_stop_and_a_
     def second_window(prompt):
         if "filler600" in prompt.messages[0].text:
             user.window.chat.pending.job.stop.set()
-        return "No"
+        return ""
 
-    script = {"ask.intent": "a list", "answer": "Chatter.", "findings.lead": "No"}
-    user = start(model=Scripted(script | {"findings.more": second_window}, window=8192))
+    script = {"ask.intent": "a list", "answer": "Chatter."}
+    user = start(model=Scripted(script | {"gather.attend": second_window}, window=8192))
     user.assistant.change_settings(read_ahead=False)
     user.drop(plain_text("\n".join(f"13/01/2025, 09:00 - Ana: filler{at} and more chatter" for at in range(1200))))
     user.settle()
@@ -136,7 +136,7 @@ def test_the_real_pipeline_goes_from_a_search_to_everything_across_a_stop_and_a_
     user.press(re.search(r"Go on reading \(about .*\)", text_of(user.turn))[0])
     user.settle()
     assert "Read all 1,200 messages" in text_of(user.turn)
-    assert not any("filler100 " in each.messages[0].text for each in user.assistant.model.asked("findings.more"))
+    assert not any("filler100 " in each.messages[0].text for each in user.assistant.model.asked("gather.attend"))
 
 
 def test_a_summary_that_may_end_early_does_not_claim_to_read_everything(user, pipeline, cabin_chat):

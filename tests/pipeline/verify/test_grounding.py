@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from qera_desktop.pipeline.verify.grounding import Support
 
-TASKS = Path(__file__).parents[2] / "benchmarks" / "tasks"
+TASKS = Path(__file__).parents[3] / "benchmarks" / "tasks"
 RECORDS = [
     "OK new plan: 23-25 May. Everyone good?",
     "Booked Otter Creek Cabin, door code is 9038 and the wifi is in the folder",

@@ -138,7 +138,7 @@ def test_a_request_in_two_parts_says_what_each_part_lacks(asking, archive):
 def test_reworking_a_reply_reads_what_it_was_written_from(asking, archive, first, kind, then, then_kind):
     ask = asking([archive], {"ask.intent": by_words({then: then_kind}, kind), "answer": "So it is."}, window=8192)
     before = ask(first)
-    material = prefix(ask.model)
+    material = prefix(ask.model, "gather.attend")
 
     assert ask(then, conversation=before.conversation).coverage.read == before.coverage.read
-    assert prefix(ask.model) == material
+    assert prefix(ask.model, "gather.attend") == material

@@ -149,29 +149,6 @@ def test_the_source_is_chosen_among_several_and_named(asking, workouts, cabin_ch
     assert "from workouts" in runs.answer
 
 
-def test_items_are_totalled_by_code_with_corrections_replacing_what_they_correct(asking, cabin_chat):
-    script = {
-        "ask.intent": "the total",
-        "findings.corrects": by_words({"Correction": "Yes"}, "No"),
-        "findings.replaces": "87 ",
-    }
-    answer = asking([cabin_chat], script)("How much have we spent?")
-
-    assert answer.answer.startswith("**387 EUR**")
-    assert len(answer.tallies[0].record_ids) == 4
-    assert [one.value for one in answer.evidence if one.replaced_by] == [95]
-
-
-def test_two_amounts_in_one_message_both_count_and_currencies_stay_apart(asking, file):
-    chat = file(
-        "chat.txt",
-        "13/02/2025, 10:00 - Eve: paid £20 for the taxi, £20 for lunch\n14/02/2025, 10:00 - Bob: paid 5 euros\n",
-    )
-    tally = asking([chat], {"ask.intent": "the total"})("How much have we paid?").tallies[0]
-
-    assert (tally.figure, tally.value) == ("40 GBP and 5 EUR", None)
-
-
 @pytest.mark.parametrize(
     ("wording", "kept"),
     [("Jonas envió 22 mensajes.", True), ("Jonas envió 23 mensajes.", False), ("22, y Ana 99.", False)],
@@ -186,8 +163,7 @@ def test_the_models_wording_stands_only_if_it_holds_the_computed_figure(asking, 
 def test_a_figure_keeps_to_the_users_format_and_limit(asking, cabin_chat):
     script = {
         "ask.intent": by_words({"bullet": "a style of reply"}, "the number of"),
-        "ask.format": by_words({"bullet": "bullets"}, "any"),
-        "ask.limit": "at most 5 words in all",
+        "ask.plan": {"bullet": ["layout: bullets", "length: at most 5 words"]},
     }
     answer = asking([cabin_chat], script)("How many messages did Jonas send? Use a bullet of at most 5 words.")
 
@@ -294,17 +270,41 @@ def test_figures_cover_every_record_even_where_only_some_are_read(asking, cabin_
     assert answer.coverage.read < answer.coverage.total
 
 
-def test_a_refund_is_taken_off_and_a_mere_price_is_left_out(asking, file):
-    lines = ["Eve: paid £50 for the hose", "Bob: a shed would be £300", "Eve: got a refund of £20 on the paint"]
-    chat = file("chat.txt", "".join(f"13/02/2025, 10:00 - {line}\n" for line in lines))
-    script = {"ask.intent": "the total", "findings.lead": None, "findings.refund": "Yes"}
-
-    assert asking([chat], script)("How much have we paid?").tallies[0].value == 30
-
-
 @pytest.mark.parametrize("question", ["How many hours has each person worked?", "Total hours per person?"])
 def test_a_total_that_is_asked_for_each_of_a_kind_is_grouped(asking, file, question):
     log = file("hours.csv", "Date,Person,Hours\n2025-03-01,Ana,2\n2025-03-02,Ben,3\n2025-03-03,Ana,4\n")
     [tally] = asking([log], {"ask.intent": "the total"})(question).tallies
 
     assert [(group.label, group.value) for group in tally.groups] == [("Ana", 6), ("Ben", 3)]
+
+
+def test_a_question_about_a_chat_is_weighed_as_a_tally_only_if_ask_took_it_for_a_figure(asking, cabin_chat):
+    ask = asking([cabin_chat], {"answer": "9038"})
+    ask("What is the door code?")
+
+    assert not ask.model.asked("ask.intent")
+
+
+def test_a_table_is_tallied_even_if_ask_took_the_question_for_a_fact(asking, workouts):
+    script = {"ask.plan": {"far": "lookup"}, "ask.intent": "the total"}
+    answer = asking([workouts], script)("How far did I ride in March?")
+
+    assert [(each.kind, each.status) for each in answer.requirements] == [("compute", "met")]
+    assert answer.tallies[0].value == 227.9
+
+
+def test_a_sentence_that_sets_a_format_and_what_counts_keeps_both(asking, workouts):
+    script = {
+        "ask.plan": {"bullets": ["layout: bullets", "leave out: rides"]},
+        "ask.intent": by_words({"bullets": "a rule on what counts"}, "the number of"),
+    }
+    answer = asking([workouts], script)("How many workouts are there? Use bullets and ignore rides.")
+
+    assert answer.answer.startswith("- ")
+
+
+def test_a_rule_on_which_messages_count_holds_though_ask_took_it_for_a_style(asking, cabin_chat):
+    script = {"ask.plan": {"Only": "style"}, "ask.intent": by_words({"Only": "a rule on what"}, "the number of")}
+    answer = asking([cabin_chat], script)("How many messages are there? Only count those from Jonas.")
+
+    assert answer.tallies[0].value == 22

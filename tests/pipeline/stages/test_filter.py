@@ -3,6 +3,7 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from qera_desktop.pipeline.request import Request
 from qera_desktop.pipeline.results import Answer, Limit, Need, Removal, Requirement
@@ -289,17 +290,25 @@ NEEDS = st.builds(
 )
 def test_the_filter_adds_no_word_and_has_nothing_to_do_a_second_time(question, needs, claims):
     plan = plan_of(question, needs, **claims)
+    asked = [one.question for one in plan.needs]
     for kept in plan.requirements:
         assert kept.words == question
-        assert set(folded(kept.scope).split()) <= set(folded(claims["scope"]).split())
+        assert set(folded(kept.scope).split()) <= set(folded(" ".join([claims["scope"], *asked])).split())
         assert set(kept.required) <= set(claims["required"])
         assert set(kept.exclusions) <= set(claims["exclusions"])
     assert {one.question for one in plan.needs} <= {question, *(one.question for one in needs)}
-    again = filter_plan(plan.requirements, plan.needs, said(question))
-    assert (again.requirements, again.needs, again.removed) == (plan.requirements, plan.needs, ())
+    unscoped = [replace(each, scope="") for each in plan.requirements]
+    again = filter_plan(unscoped, plan.needs, said(question))
+    assert [replace(each, scope="") for each in again.requirements] == unscoped
+    assert (again.needs, again.removed) == (plan.needs, ())
 
 
 @given(PHRASES.filter(folded))
 def test_the_users_own_words_are_never_removed(question):
     plan = plan_of(question, [need(question, terms=(question,))], earlier=[EARLIER], scope=question)
     assert (plan.removed, plan.requirements[0].scope) == ((), question)
+
+
+def test_a_requirements_scope_is_what_its_needs_add_to_the_users_words():
+    assert plan_of("Who paid?", [need("Who paid in the end?")]).requirements[0].scope == "Who paid in the end?"
+    assert plan_of("Who paid?", [need("Who has paid?")]).requirements[0].scope == ""
