@@ -35,7 +35,7 @@ def files(tmp_path):
 
 @pytest.fixture
 def assistant(files):
-    with Assistant(model=Scripted({"answer": "It is there [2].", "notes": "2 Zygmunt has it\nend"})) as assistant:
+    with Assistant(model=Scripted({"answer": "It has number1.", "notes": "2 Zygmunt has it\nend"})) as assistant:
         for file in files:
             assistant.import_paths([file])
         yield assistant
@@ -173,7 +173,7 @@ def test_a_name_that_is_erased_during_an_answer_is_not_saved_with_it(assistant, 
     def answer(prompt):
         with Assistant() as other:
             other.remove_source(2)
-        return "It is there [2]."
+        return "It has number1."
 
     assistant.people.join(["zp", "Zygmunt Przybysz"])
     assistant.model.script["answer"] = answer

@@ -61,7 +61,9 @@ def test_the_window_says_that_the_model_died_keeps_the_question_and_answers_next
 
     user.keys("Return")
     user.settle(120)
-    assert [turn.answer.evidence[0].record_id for turn in user.window.chat.transcript.turns] == [1]
+    [turn] = user.window.chat.transcript.turns
+    assert (turn.answer.question, turn.answer.coverage.read) == (QUESTION, 6)
+    assert turn.answer.draft
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no SIGKILL")
