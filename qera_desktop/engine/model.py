@@ -25,7 +25,7 @@ class Prompt(Struct, frozen=True):
     worked: str = ""
     """Worked examples that stand in the reply before `opening`. The snapshot is then kept after these."""
     purpose: str = ""
-    """Names the call, such as "findings.lead". The model never sees it."""
+    """Names the call, such as "check.support". The model never sees it."""
     lasting: bool = True
     """Whether later questions may repeat the shared messages too, which makes their snapshot worth keeping on disk."""
 

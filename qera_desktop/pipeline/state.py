@@ -121,6 +121,7 @@ class Run:
             figures = [*self.tallies, *(tally for turn in request.earlier for tally in turn.tallies)]
             times = " ".join(f"{record.time:%H:%M}" for record in material.records.values() if record.time)
             facts = f"{material.facts}\n{times}\n{as_facts(figures)}\n{describe_day(request.today)}"
-            facts += "".join(f"\n{shift.words}" for shift in [*self.shifts, *self.calculated.values()])
+            worked_out = [*(each.words for each in self.shifts), *(each.words for each in self.calculated.values())]
+            facts = "\n".join([facts, *worked_out])
             self._supported = self.tallies, Support(texts, facts)
         return self._supported[1]

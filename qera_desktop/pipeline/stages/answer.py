@@ -21,7 +21,8 @@ _LENGTHS: dict[RequirementKind, str] = {
     "summary": "Give the main points, in a short line each.",
     "write": "Write only the text itself, and keep it short.",
 }
-_PROTOCOL = "Use my language, with no preamble. If the messages do not say, say so."
+# Nothing invites "the messages do not say": a small model then says it of half of what they do say.
+_PROTOCOL = "Use my language, with no preamble."
 
 
 class Draft(Struct, frozen=True):
@@ -41,7 +42,9 @@ def write_draft(
     """`facts` are what code has worked out. Code adds the citations too, once it knows what each claim rests on."""
     text = "\n\n".join(filter(None, ["\n".join(facts), question, f"({' '.join(_guidance(requirements))})"]))
     format = next((requirement.format for requirement in requirements if requirement.format), "")
-    draft = write_reply(calls, reading, text, lambda text: on_text(without_citations(text)), _OPENINGS.get(format, ""))
+    most = min(reading.longest_reply, _most_tokens(requirements, reading.tokens(reading.material)))
+    opening = _OPENINGS.get(format, "")
+    draft = write_reply(calls, reading, text, lambda text: on_text(without_citations(text)), opening, most)
     reply = without_citations(draft.text)
     return Draft(reply, cut_off=draft.cut_off) if words(reply) else Draft(NOTHING_FOUND, not_found=True)
 
@@ -51,7 +54,14 @@ def says_not_found(calls: Calls, question: str, reply: str) -> bool:
     return len(sentences(reply)) <= 3 and chance_of_not_found(calls, question, reply) >= 0.6
 
 
-def write_reply(calls: Calls, reading: Reading, text: str, on_text: Callable[[str], None], opening: str = "") -> Draft:
+def write_reply(
+    calls: Calls,
+    reading: Reading,
+    text: str,
+    on_text: Callable[[str], None],
+    opening: str = "",
+    most: int | None = None,
+) -> Draft:
     pieces = [opening]
 
     def tidy() -> str:
@@ -62,9 +72,18 @@ def write_reply(calls: Calls, reading: Reading, text: str, on_text: Callable[[st
         on_text(tidy())
 
     prompt = reading.prompt("answer", text, opening, with_turns=True)
-    written = calls.write(prompt, reading.longest_reply, on_text=stream)
+    written = calls.write(prompt, most or reading.longest_reply, on_text=stream)
     pieces[1:] = [written.text]
     return Draft(_without_repeats(tidy()) if written.cut_off else tidy(), cut_off=written.cut_off)
+
+
+def _most_tokens(requirements: Sequence[Requirement], read: int) -> int:
+    """A model that loses its way can go on for many minutes. No list needs to be much longer than half its source."""
+    asked_for = max((limit.least or 0 for each in requirements for limit in each.limits), default=0)
+    kinds = [each.kind for each in requirements if each.kind != "rule"]
+    if asked_for or not kinds or "write" in kinds:
+        return max(read, 700, 4 * asked_for)
+    return max(300, read // 2) if any(kind in _LENGTHS for kind in kinds) else 120 * (1 + len(kinds))
 
 
 def _guidance(requirements: Sequence[Requirement]) -> Iterator[str]:

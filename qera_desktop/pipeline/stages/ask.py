@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from qera_desktop.engine.model import Prompt
 from qera_desktop.errors import ModelError
 from qera_desktop.pipeline.calls import Calls, after_examples
+from qera_desktop.pipeline.cues import QUESTION_WORD
 from qera_desktop.pipeline.request import Request, parts
 from qera_desktop.pipeline.results import Answer, Format, LengthUnit, Limit, Need, Requirement, RequirementKind
 from qera_desktop.pipeline.stages.filter import NEED_KINDS, Plan
@@ -127,7 +128,8 @@ def _stated(calls: Calls, turn: str, earlier: Sequence[Answer]) -> list[tuple[Re
         stated[key] = _with_demand(requirement, label, text), needs
     for number, sentence in enumerate(sentences, 1):
         # Whatever the model made of it, a question is never passed over.
-        if sentence.endswith(("?", "？")) and not any(at == number for at, _ in stated):
+        kinds = {kind for at, kind in stated if at == number}
+        if sentence.endswith(("?", "？")) and (not kinds or (kinds == {"rule"} and QUESTION_WORD.found_in(sentence))):
             stated[number, "lookup"] = Requirement(id=0, words=sentence, kind="lookup"), []
     return [stated[key] for key in sorted(stated, key=lambda key: key[0])]
 

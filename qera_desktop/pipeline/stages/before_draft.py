@@ -21,6 +21,7 @@ from qera_desktop.pipeline.verify.quotes import quote_for
 
 _RULE_NOTED = "Noted. That holds for the rest of this conversation."
 _QUOTED_OF_A_THREAD = 8
+_CENTRAL = 10
 _WITH_SEND_TIMES = 6
 
 
@@ -68,7 +69,8 @@ def gather(run: Run) -> None:
     if not (run.choice.is_from_notes or any(each.kind == "summary" for each in run.open)):
         run.writing = run.reading.of_thread(numbers)
     if any(need.timed for need in run.open_needs):
-        run.shifts = work_out_shifts(run.calls, run.writing, run.relevance, numbers)
+        central = {number for thread in run.threads.values() for number in thread[:_CENTRAL]}
+        run.shifts = work_out_shifts(run.calls, run.writing, run.relevance, numbers, central)
 
 
 def work_out_figures(run: Run) -> None:

@@ -15,17 +15,19 @@ from qera_desktop.library.tallies.describe import counted, rounded
 from qera_desktop.library.tallies.query import Tally, json_number
 from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.prompt import Reading
+from qera_desktop.pipeline.context.render import Material
 from qera_desktop.pipeline.results import Removal
 from qera_desktop.pipeline.stages.audit import Quote, audit_items, quote_around
+from qera_desktop.pipeline.stages.judge import chance_of_overruling
 from qera_desktop.records import Record
 from qera_desktop.text.numbers import Number, convert, find_all_numbers, find_numbers
 from qera_desktop.text.tokenize import one_line
 
 MOST_ITEMS = 40
+_RARE, _CORRECTED = 0.7, 0.5
 _SUM = """{question}
 
-Do not answer in words. Write one calculation with + - * / and brackets, from the amounts that count in the end: a \
-corrected amount replaces the old one, and money back is taken off. Write "none" if nothing is to be calculated."""
+Do not answer in words. Write the one calculation that gives it, from the latest amounts, or "none"."""
 _ITEMS = """{question}
 
 Do not count. List each item that counts once, a line each, in the messages' own words. Then write "end"."""
@@ -49,7 +51,11 @@ class Figure(Struct, frozen=True):
 def calculate(calls: Calls, thread: Reading, question: str, numbers: Sequence[int]) -> Figure:
     """Only amounts of the thread and the question can be written. A small count may multiply or divide."""
     records = thread.material.records
-    held = [(n, number) for n in numbers for number in find_all_numbers(records[n].text)]
+    held = [
+        (n, number)
+        for n in _still_standing(calls, thread.material, numbers)
+        for number in find_all_numbers(records[n].text)
+    ]
     amounts = {
         _spelled(value)
         for number in (*(each for _, each in held), *find_numbers(question))
@@ -103,6 +109,21 @@ def evaluate(expression: str) -> Decimal | None:
     except SyntaxError, ValueError, KeyError, ArithmeticError, InvalidOperation, RecursionError:
         return None
     return result if result.is_finite() else None
+
+
+def _still_standing(calls: Calls, material: Material, numbers: Sequence[int]) -> list[int]:
+    """Left to itself, a model adds an amount to its own correction. So a corrected one is not offered."""
+    priced = [n for n in material.in_time_order(numbers) if find_numbers(material.records[n].text)]
+
+    def corrects(later: int, earlier: int) -> bool:
+        same_sender = material.records[later].sender == material.records[earlier].sender
+        shared = (word for word in material.topics[later] & material.topics[earlier] if word.isalpha())
+        if not (same_sender and any(material.rarity[word] >= _RARE for word in shared)):
+            return False
+        return chance_of_overruling(calls, material.body(earlier), material.body(later)) >= _CORRECTED
+
+    gone = {n for at, n in enumerate(priced) if any(corrects(later, n) for later in priced[at + 1 :])}
+    return [number for number in numbers if number not in gone]
 
 
 def _grammar(amounts: set[str]) -> str:

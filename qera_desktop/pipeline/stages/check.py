@@ -12,15 +12,16 @@ from qera_desktop.pipeline.calls import Calls
 from qera_desktop.pipeline.context.render import Material
 from qera_desktop.pipeline.results import Need, Requirement
 from qera_desktop.pipeline.stages import judge
-from qera_desktop.pipeline.stages.gather.threads import Relevance
+from qera_desktop.pipeline.stages.gather.threads import LONG_THREAD, Relevance
 from qera_desktop.pipeline.verify.constraints import HEADING, TABLE_RULE, breaches
 from qera_desktop.pipeline.verify.grounding import Support
 from qera_desktop.pipeline.verify.values import implied_values, known_values, values_in
-from qera_desktop.text.tokenize import one_line, sentences, words
+from qera_desktop.text.tokenize import one_line, says, sentences, words
 
 MOST_CLAIMS = 12
 SUPPORTED, OVERRULED, BEARS = 0.75, 0.3, 0.8
 """The chances from which the model's yes is believed. A doubt is cheap, so little is needed for one."""
+_BASELESS = 0.15
 _MOST_CITED, _MOST_LATER, _MOST_LEFT_OUT = 3, 5, 6
 _NEARLY_AS_GOOD = 0.7
 _GLANCED_AT, _ON_THE_SUBJECT = 0.5, 1.0
@@ -37,6 +38,8 @@ class Claim(Struct, frozen=True):
     """Those that it rests on, if anything supports it."""
     verdict: Literal["unchecked", "verified", "unsupported", "outdated"] = "unchecked"
     overruled_by: int | None = None
+    baseless: bool = False
+    """The model is sure that its likeliest records do not say it."""
 
 
 class Flaw(Struct, frozen=True):
@@ -84,6 +87,8 @@ class Checker:
                 evidence = tuple(self._worked_out) or self._answering()[:_MOST_CITED]
                 reason = f'"{invented[0]}" is in neither the sources, the request nor a tally.'
                 yield Flaw("unsupported", claim.text, reason, invented[0], evidence)
+            elif claim.baseless and len(claims) == 1 and not self._answering():
+                yield Flaw("unsupported", claim.text, "The check found no record that answers this.")
 
     def left_out(self, claims: Sequence[Claim]) -> Iterator[Flaw]:
         """Records that hold an item of a list, and that no claim draws on."""
@@ -95,13 +100,14 @@ class Checker:
                         yield Flaw("missing", "", "An item in the sources is missing from the answer.", "", (number,))
 
     def _answering(self) -> tuple[int, ...]:
-        """Among the best records of each thread, those that hold an answer."""
+        """Among the best records of each thread, those that may hold an answer. Any may go into a figure."""
         return tuple(
             dict.fromkeys(
                 number
                 for need, thread in self._threads.items()
                 for number in thread[:_MOST_CITED]
-                if judge.chance_of_bearing(self._calls, need.question, self.line(number)) >= BEARS
+                if need.kind in ("count", "compute")
+                or judge.chance_of_bearing(self._calls, need.question, self.line(number)) >= BEARS
             )
         )
 
@@ -123,25 +129,47 @@ class Checker:
     def _checked(self, text: str) -> Claim:
         claim, said = self.cited(text), self._in_full(text)
         lines = [self.line(number) for number in self._with_what_they_answer(claim.records)]
-        if self._support.unsupported(text) or judge.chance_of_support(self._calls, said, lines) < SUPPORTED:
+        if self._support.unsupported(text):
             return Claim(text, (), "unsupported")
+        if (
+            not self._is_a_listed_item(claim)
+            and (chance := judge.chance_of_support(self._calls, said, lines)) < SUPPORTED
+        ):
+            return Claim(text, (), "unsupported", baseless=chance < _BASELESS)
         # A history is meant to tell of what was later changed.
         for number in () if all(need.broad for need in self._threads) else self._later(claim):
             if judge.chance_of_overruling(self._calls, said, self.line(number)) >= OVERRULED:
                 return replace(claim, verdict="outdated", overruled_by=number)
         return replace(claim, verdict="verified")
 
+    def _is_a_listed_item(self, claim: Claim) -> bool:
+        """A bare item is no sentence to agree with. Its record must hold its words, and bear on the list."""
+        lists = [need.question for need in self._threads if need.kind == "enumerate" and not need.broad]
+        holding = [number for number in claim.records if says(self._material.records[number].text, claim.text)]
+        if not (lists and holding) or len(words(claim.text)) >= _FEW_WORDS:
+            return False
+        return judge.chance_of_bearing(self._calls, lists[0], self.line(holding[0])) >= 0.5
+
     def _later(self, claim: Claim) -> list[int]:
         """What followed on the claim's subject or the question's, likeliest first."""
         texts = [self._in_full(claim.text), *(need.question for need in self._threads)]
         direct = [self._relevance.to(text) for text in texts]
         around = [self._relevance.with_neighbours(text) for text in texts]
+        # Scores are relative, so in a material that is all on the subject none stands out.
+        small = len(self._order) <= 2 * LONG_THREAD
+        # A correction that the claim takes its figure from does not overrule it.
+        figures = [value for value in values_in(claim.text) if value.kind != "name"]
+        own = {n for n in claim.records if figures and all(value.is_among(self._known_in(n)) for value in figures)}
+        own -= {n for n in own if any(value.is_among(self._known_in(claim.records[0])) for value in figures)}
         later = {
             number: max(scores[number] for scores in around)
             for number in self._order[self._order.index(claim.records[0]) + 1 :]
-            if number in direct[0] and max(scores[number] for scores in direct) >= _GLANCED_AT
+            if number in direct[0]
+            and number not in own
+            and (small or max(scores[number] for scores in direct) >= _GLANCED_AT)
         }
-        return [n for n in sorted(later, key=lambda n: -later[n])[:_MOST_LATER] if later[n] >= _ON_THE_SUBJECT]
+        ranked = sorted(later, key=lambda number: -later[number])[:_MOST_LATER]
+        return [number for number in ranked if later[number] >= _ON_THE_SUBJECT or small]
 
     def _with_what_they_answer(self, numbers: Sequence[int]) -> list[int]:
         """A reply of a few words means nothing without the message before it."""

@@ -14,7 +14,7 @@ from qera_desktop.pipeline.verify.citations import without_citations
 from qera_desktop.pipeline.verify.constraints import list_items
 from qera_desktop.text.tokenize import LIST_MARKER, one_line, says, words
 
-MOST_REPAIRS = 2
+MOST_REPAIRS = 6
 _LONGEST_COPY = 6
 _LONGEST_EDIT = 400
 _EXAMPLES = """
@@ -57,8 +57,11 @@ class Repairer:
         for flaw in flaws[:MOST_REPAIRS]:
             if flaw.sentence in self.draft.text:
                 mend = self._rewrite if flaw.records else self._withdraw
-                mend(flaw)
+                mended = mend(flaw)
                 yield
+                # Each attempt is slow, and a model that fails at one seldom manages the next.
+                if not mended:
+                    break
         for _ in range(2):
             broken = against_form(self._whole(self.draft.text), self.draft.text, self._bounds.requirements)
             if not (flaw_of_form := next(broken, None)) or not self._reshape(flaw_of_form):

@@ -4,7 +4,7 @@ The model names the shift and what it moves, and code computes the result.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
@@ -12,8 +12,10 @@ from msgspec import Struct
 from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.stages.gather.threads import Relevance
+from qera_desktop.pipeline.stages.judge import chance_of_support
 from qera_desktop.pipeline.verify.moments import days_in, times_in
-from qera_desktop.text.tokenize import one_line
+from qera_desktop.text.numbers import normal_unit
+from qera_desktop.text.tokenize import one_line, words
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SOUNDS_SHIFTED = "Was anything moved to a day or a week later, or an hour earlier?"
@@ -25,6 +27,9 @@ Message: Hall's taken, so we push the quiz back a fortnight, same time
 Shift: 2 weeks later
 
 Message: quiz is on the 15th at 7, bring a pen
+Shift: none
+
+Message: coach leaves the school at 8:20 on the Tuesday
 Shift: none
 
 Message: wir fangen eine halbe Stunde früher an
@@ -55,20 +60,27 @@ class Shifted(Struct, frozen=True):
     """Such as "1 week later than Sunday 27 September is Sunday 4 October"."""
 
 
-def work_out_shifts(calls: Calls, thread: Reading, relevance: Relevance, numbers: Sequence[int]) -> list[Shifted]:
-    """`numbers` are the thread's records, oldest first. A result may be what a later message shifts again."""
+def work_out_shifts(
+    calls: Calls, thread: Reading, relevance: Relevance, numbers: Sequence[int], central: Container[int]
+) -> list[Shifted]:
+    """`numbers` are the thread's records, oldest first, and only its `central` ones may make a shift.
+
+    A result may be what a later message shifts again.
+    """
     records, scores = thread.material.records, relevance.to(_SOUNDS_SHIFTED)
-    likely = sorted(numbers[1:], key=lambda number: -scores[number])[:_MOST_MESSAGES]
+    likely = sorted((n for n in numbers[1:] if n in central), key=lambda number: -scores[number])[:_MOST_MESSAGES]
     anchors: list[date | time] = []
     results = []
     for number in numbers:
         record = records[number]
         if anchors and number in likely and scores[number] >= _FAINTEST:
             for shift in _shifts_in(calls, record.text):
-                if found := _applied(calls, thread, number, shift, anchors):
+                if _is_stated(calls, record.text, shift) and (found := _applied(calls, thread, number, shift, anchors)):
                     results.append(found)
                     anchors.append(found.value)
-        anchors += [*(days_in(record.text, record.time.date()) if record.time else ()), *times_in(record.text)]
+        if record.time:
+            anchors += [day for day in days_in(record.text, record.time.date()) if day > record.time.date()]
+        anchors += times_in(record.text)
     return results
 
 
@@ -92,6 +104,24 @@ def _shifts_in(calls: Calls, text: str) -> Iterator[re.Match[str]]:
     return re.finditer(_SHIFT, calls.write(prompt, 40, _GRAMMAR).text)
 
 
+def _is_stated(calls: Calls, text: str, shift: re.Match[str]) -> bool:
+    """A model takes "booked for 19:30" for 19 hours later. A message that gives the time itself needs no sum."""
+    if shift[2] in ("minutes", "hours") and (times_in(text) or not _names_a_duration(text)):
+        return False
+    claim = f"Something is moved to {'' if shift[2] else 'another day, '}{_said(shift)}."
+    return chance_of_support(calls, claim, [one_line(text)]) >= _SURE
+
+
+def _names_a_duration(text: str) -> bool:
+    """Also as the end of a compound, as in "Dreiviertelstunde"."""
+    endings = (token.word[at:] for token in words(text) for at in range(max(1, len(token.word) - 4)))
+    return any(normal_unit(ending) in ("h", "min") for ending in endings)
+
+
+def _said(shift: re.Match[str]) -> str:
+    return re.sub(r"^1 (\w+)s", r"1 \1", shift[0])
+
+
 def _applied(
     calls: Calls, thread: Reading, number: int, shift: re.Match[str], anchors: Sequence[date | time]
 ) -> Shifted | None:
@@ -107,5 +137,4 @@ def _applied(
         if chance < _SURE:
             return None
     value = shifted(anchor, shift)
-    said = re.sub(r"^1 (\w+)s", r"1 \1", shift[0])
-    return Shifted(number, value, f"{in_words(anchor)} becomes {in_words(value)} ({said})")
+    return Shifted(number, value, f"{in_words(anchor)} becomes {in_words(value)} ({_said(shift)})")
