@@ -152,3 +152,18 @@ def test_anything_but_the_four_operations_is_refused(text):
 @given(st.text("0123456789.+-*/() e_", max_size=12))
 def test_any_text_gives_a_finite_number_or_nothing(text):
     assert (value := evaluate(text)) is None or value.is_finite()
+
+
+@pytest.mark.parametrize(("verdict", "offered"), [("overrules", False), ("is about", True)])
+def test_an_amount_that_its_sender_corrects_is_not_offered(asking, chat, verdict, offered):
+    lines = [
+        "Eve: paid £95 for the tickets",
+        "Bob: paid £20 for snacks",
+        "Eve: the tickets were £105",
+        *["Bob: ok"] * 9,
+    ]
+    ask = asking([chat(*lines)], {"ask.intent": "the total", "check.later": verdict, "answer": "Much."})
+    ask(SHARED)
+
+    assert accepts(ask.model.grammars["tally.calculation"], " 105 + 20")
+    assert accepts(ask.model.grammars["tally.calculation"], " 95 + 20") == offered

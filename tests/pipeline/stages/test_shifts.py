@@ -23,12 +23,23 @@ PLAN = {"ask.plan": {WHEN: "when"}, "answer": "Then."}
     ],
 )
 def test_code_computes_the_shift_and_the_draft_is_told(asking, chat, planned, shift, result):
-    ask = asking([chat(f"Ana: Quiz is {planned}", "Ben: It has moved")], PLAN | {"gather.shift": f" {shift}\n"})
+    ask = asking(
+        [chat(f"Ana: Quiz is {planned}", "Ben: It has moved by hours or days")], PLAN | {"gather.shift": f" {shift}\n"}
+    )
     [worked_out] = ask(WHEN).worked_out
 
     assert result in worked_out
     assert result in ask.model.asked("answer")[0].messages[-1].text
     assert accepts(ask.model.grammars["gather.shift"], f" {shift}\n")
+
+
+@pytest.mark.parametrize(
+    ("said", "support"),
+    [("Table booked for 19:30, two hours", "Yes"), ("They can do half eight", "Yes"), ("It took me two hours", "No")],
+)
+def test_a_shift_that_the_message_does_not_make_is_not_computed(asking, chat, said, support):
+    script = PLAN | {"gather.shift": " 2 hours later\n", "check.support": support}
+    assert asking([chat("Ana: Quiz is at 19:15", f"Ben: {said}")], script)(WHEN).worked_out == ()
 
 
 def test_a_worked_out_date_is_neither_unsupported_nor_met(asking, chat):
@@ -41,7 +52,12 @@ def test_a_worked_out_date_is_neither_unsupported_nor_met(asking, chat):
 
 
 def test_a_result_can_be_shifted_again_and_a_message_can_move_both_day_and_time(asking, chat):
-    lines = ["Ana: Quiz is on 28 January at 19:00", "Ben: Moved a fortnight", "Ana: Moved again", *["Ben: ok"] * 4]
+    lines = [
+        "Ana: Quiz is on 28 January at 19:00",
+        "Ben: Moved a fortnight",
+        "Ana: Moved again, by a day and 90 minutes",
+        *["Ben: ok"] * 4,
+    ]
     shifts = by_words({"fortnight": " 2 weeks later\n", "again": " 1 days later, 90 minutes later\n"}, " none\n")
     answer = asking([chat(*lines)], PLAN | {"gather.shift": shifts, "gather.anchor": "Tuesday 11"})(WHEN)
 
@@ -63,7 +79,9 @@ def test_the_model_picks_what_is_moved_and_nothing_is_computed_if_it_cannot(aski
     [("Quiz at 19:00", "1 weeks later"), ("Quiz on 3 March", "1 hours later"), ("Quiz soon", "1 days later")],
 )
 def test_a_shift_without_an_anchor_of_its_kind_gives_nothing(asking, chat, first, shift):
-    answer = asking([chat(f"Ana: {first}", "Ben: It has moved")], PLAN | {"gather.shift": f" {shift}\n"})(WHEN)
+    answer = asking(
+        [chat(f"Ana: {first}", "Ben: It has moved by hours or days")], PLAN | {"gather.shift": f" {shift}\n"}
+    )(WHEN)
 
     assert answer.worked_out == ()
 

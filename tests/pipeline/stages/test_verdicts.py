@@ -26,8 +26,8 @@ def test_a_fact_whose_every_claim_was_verified_is_met(answered, script):
 
 
 NOT_VERIFIED = {
-    "no quote supports it": {"check.support": "No"},
-    "the model is undecided": {"check.support": None},
+    "no quote supports it": {"check.support": "No", "check.bearing": "Yes"},
+    "the model is undecided": {"check.support": None, "check.bearing": "Yes"},
     "a later message changes it": OUTDATED,
     "part of the question is skipped": {"answer.kind": SKIPS_A_PART},
     "there are too many claims to check": {"answer": TOO_MANY},
@@ -87,9 +87,16 @@ def test_a_rule_is_met_only_as_code_measures_it(answered, rule, line, status):
     assert (labels.verdict(answer)[0] == "met") == (status == "met")
 
 
+def test_a_lone_claim_that_no_record_supports_or_could_answer_becomes_not_found(answered):
+    answer = answered({"check.support": "No", "check.bearing": "No"})
+
+    assert (answer.not_found, statuses(answer)) == (True, ["not_met"])
+    assert "9038" not in answer.answer
+
+
 def test_a_tally_beside_a_doubtful_claim_is_met_alone(answered):
     script = {"ask.plan": {"many": "count", CODE: "lookup"}, "ask.intent": "the number of", "check.support": "No"}
-    answer = answered(script, f"{CODE} How many messages are there?")
+    answer = answered(script | {"check.bearing": "Yes"}, f"{CODE} How many messages are there?")
 
     assert statuses(answer) == ["not_checked", "met"]
     assert labels.verdict(answer)[0] != "met"
