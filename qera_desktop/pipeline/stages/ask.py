@@ -60,11 +60,15 @@ Request: (1) Warum fällt das Grillen aus (2) wann hat Jan das geschrieben?
 Request: (1) Sum up last week. (2) Then take me through the story of the roof.
 1 summary: What happened last week?
 2 timeline: What happened with the roof, and when?
+
+Request: (1) When is the van serviced?
+1 when: When is the van serviced?
 """
 _KINDS: dict[str, RequirementKind] = {kind: kind for kind in get_args(RequirementKind) if kind != "rule"}
 _KINDS |= {"when": "lookup", "sent": "lookup"}
 _MAY_BE_TIMED = ("when", "timeline", "write")
-_TOKENS_A_SENTENCE = 120
+_TOKENS_A_SENTENCE = 420
+"""Enough for the longest lines that the grammar allows, even at a token a letter."""
 _LINE = re.compile(r"^(\d+) ([a-z ]+?)(?:: (.+))?\n", re.MULTILINE)
 _LENGTH = rf"(at most|under|at least|exactly) ([1-9][0-9]{{0,3}}) ({'|'.join(get_args(LengthUnit))})( each)?"
 _TURNS_IN_MIND = 2

@@ -10,7 +10,7 @@ from qera_desktop.pipeline.results import Answer, Evidence, Stage
 from qera_desktop.text.plurals import counted
 from qera_desktop.ui.panel.evidence import Quote, evidence_cards
 from qera_desktop.ui.panel.repairs import repair_cards
-from qera_desktop.ui.panel.requirements import requirement_cards
+from qera_desktop.ui.panel.requirements import removed_cards, requirement_cards
 from qera_desktop.ui.panel.section import Section
 from qera_desktop.ui.panel.tallies import tally_cards
 from qera_desktop.ui.widgets.basic import Line, bar, set_active
@@ -34,9 +34,10 @@ class Panel(QFrame):
         self._open_quote = partial(self.quote_opened.emit)
         self._open_tally, self._export_tally = partial(self.tally_opened.emit), partial(self.tally_exported.emit)
         self._requirements, self._tallies = Section("Requirements"), Section("Tallies")
+        self._removed = Section("Filtered out", unfolded=False)
         self._evidence, self._repairs = Section("Evidence"), Section("Repairs")
         self._stages = Section("Time taken", unfolded=False)
-        sections = (self._requirements, self._tallies, self._evidence, self._repairs, self._stages)
+        sections = (self._requirements, self._removed, self._tallies, self._evidence, self._repairs, self._stages)
         self._scroll = scrolling(column(*sections, None, spacing=2, margins=(10, 8, 10, 8)))
         self.setLayout(column(bar(Line("Behind the answer", "strong")), self._scroll, spacing=0))
         for section in sections:
@@ -54,6 +55,8 @@ class Panel(QFrame):
         self._requirements.fill(
             met_share(answer), requirement_cards(answer), waiting or "No requirements were drawn up."
         )
+        self._removed.setVisible(bool(answer.removed))
+        self._removed.fill(str(len(answer.removed)), removed_cards(answer))
         self._tallies.setVisible(bool(answer.tallies or answer.dropped_tallies))
         self._tallies.fill(
             "Computed by code" if answer.tallies else "", tally_cards(answer, self._open_tally, self._export_tally)

@@ -5,21 +5,18 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from qera_desktop.labels import REMOVED_REQUIREMENTS, requirement_details, requirement_status
-from qera_desktop.pipeline.results import Answer, Removal, Requirement
-from qera_desktop.ui.panel.section import Card, Section, removals
+from qera_desktop.pipeline.results import Answer, Requirement
+from qera_desktop.ui.panel.section import Card, removals
 from qera_desktop.ui.widgets.basic import Text, beside
 from qera_desktop.ui.widgets.layouts import card
 
 
 def requirement_cards(answer: Answer) -> list[Card]:
-    cards: list[Card] = [partial(_card, each) for each in answer.requirements]
-    return [*cards, partial(_removed, answer.removed)] if answer.removed else cards
+    return [partial(_card, each) for each in answer.requirements]
 
 
-def _removed(removed: tuple[Removal, ...]) -> QWidget:
-    section = Section("Filtered out", unfolded=False)
-    section.fill(str(len(removed)), removals(REMOVED_REQUIREMENTS, removed))
-    return section
+def removed_cards(answer: Answer) -> list[Card]:
+    return removals(REMOVED_REQUIREMENTS, answer.removed)
 
 
 def _card(requirement: Requirement) -> QWidget:
