@@ -5,7 +5,7 @@ from zipfile import ZipFile
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QRadioButton
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QRadioButton
 from ui.driving import files, names, plain_text, shown, text_of
 
 from qera_desktop import example
@@ -41,7 +41,8 @@ def test_the_file_menu_imports(user, workouts):
     user.keys("Ctrl+O")
     dialog = user.dialog()
     assert isinstance(dialog, QFileDialog)
-    user.type(str(workouts))
+    # Typed key by key, a path races with the completer, which lists folders in the background.
+    dialog.findChild(QLineEdit, "fileNameEdit").setText(str(workouts))
     dialog.accept()
     user.settle()
     assert [source.records for source in user.window.sources.ticked] == [130]

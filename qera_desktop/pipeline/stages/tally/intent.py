@@ -16,6 +16,7 @@ from qera_desktop.pipeline.stages.filter import Plan
 from qera_desktop.pipeline.stages.tally.examples import Example, nearest, standing
 from qera_desktop.pipeline.stages.tally.mentions import Mention, find_mentions
 from qera_desktop.pipeline.stages.tally.subjects import Subject
+from qera_desktop.pipeline.verify.constraints import is_measurable
 from qera_desktop.text.tokenize import languages_of, one_line, words
 
 Intent = Literal[
@@ -115,6 +116,11 @@ def with_figures(
             needs = [replace(n, serves=(id,)) if n.serves in served else n for n in needs if served.get(n.serves, True)]
             if kind != "rule":
                 figures[id], after_tally = intents, True
+    for at, rule in enumerate(requirements):
+        # An earlier turn that came without its requirements has been through Ask alone.
+        if figures and rule.earlier and not (rule.narrows or is_measurable(rule)):
+            narrows = choose_intents(calls, rule.words, subjects, request.today, False) == ["counting rule"]
+            requirements[at] = replace(rule, narrows=narrows)
     return Plan(tuple(sorted(requirements, key=lambda each: each.id)), tuple(needs)), figures
 
 
