@@ -1,7 +1,7 @@
 import pytest
 from model_files import look_in, pretend_computer, write_model, write_ollama_model
 from model_hub import CATALOG, HALF, serving
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLineEdit
 from ui.answers import plain
 from ui.driving import files, shown, text_of
 
@@ -133,7 +133,7 @@ def test_a_dropped_file_becomes_the_model_and_can_be_switched_from_and_removed(u
 
 def test_a_file_can_be_chosen(user, tmp_path):
     user.press("Add a model file…", open_models(user))
-    user.type(str(write_model(tmp_path / "mine.gguf")))
+    user.window.findChild(QLineEdit, "fileNameEdit").setText(str(write_model(tmp_path / "mine.gguf")))
     user.window.findChild(QFileDialog).accept()
     user.settle()
     assert user.window.models_state.in_use == "mine"
