@@ -5,7 +5,7 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from itertools import combinations
 
 from msgspec import Struct
@@ -106,7 +106,7 @@ def evaluate(expression: str) -> Decimal | None:
 
     try:
         result = value(ast.parse(expression, mode="eval").body)
-    except SyntaxError, ValueError, KeyError, ArithmeticError, InvalidOperation, RecursionError:
+    except SyntaxError, ValueError, KeyError, ArithmeticError, RecursionError:
         return None
     return result if result.is_finite() else None
 

@@ -70,6 +70,7 @@ class Checker:
         self._question = " ".join(need.question for need in threads)
         self._order = material.in_time_order(material.records)
         self.cited, self.checked = cache(self._cited), cache(self._checked)
+        self._known_in = cache(self._values_of)
 
     def line(self, number: int) -> str:
         sent = self._material.sent(number) if any(need.sent for need in self._threads) else ""
@@ -116,14 +117,13 @@ class Checker:
         scores = self._relevance.to(self._in_full(text))
         ranked = sorted(scores, key=lambda number: -scores[number])
         near = [*dict.fromkeys([*ranked[:12], *(n for thread in self._threads.values() for n in thread)])]
-        known = {number: self._known_in(number) for number in near}
         asked = known_values(self._question)
         values = [value for value in values_in(text) if not value.is_among(asked)]
         best = [number for number in ranked[:2] if scores[number] >= _NEARLY_AS_GOOD * scores[ranked[0]]] or ranked[:1]
-        best = [number for number in best if any(value.is_among(known[number]) for value in values)] or best
+        best = [number for number in best if any(value.is_among(self._known_in(number)) for value in values)] or best
         for value in values:
-            if not any(value.is_among(known[number]) for number in best):
-                best += [number for number in near if value.is_among(known[number])][:1]
+            if not any(value.is_among(self._known_in(number)) for number in best):
+                best += [number for number in near if value.is_among(self._known_in(number))][:1]
         return Claim(text, tuple(sorted(best[: _MOST_CITED + 1], key=self._order.index)))
 
     def _checked(self, text: str) -> Claim:
@@ -177,7 +177,7 @@ class Checker:
         terse = [n for n in numbers if len(words(material.records[n].text)) < _FEW_WORDS and material.follows(n)]
         return material.in_time_order([*numbers, *(number - 1 for number in terse)])
 
-    def _known_in(self, number: int) -> set[object]:
+    def _values_of(self, number: int) -> set[object]:
         line = self.line(number)
         return {*known_values(line), *implied_values(line)}
 

@@ -9,15 +9,16 @@ from datetime import date, datetime, time, timedelta
 
 from msgspec import Struct
 
+from qera_desktop.library.tallies.describe import WEEKDAYS
 from qera_desktop.pipeline.calls import Calls, after_examples
 from qera_desktop.pipeline.context.prompt import Reading
 from qera_desktop.pipeline.stages.gather.threads import Relevance
 from qera_desktop.pipeline.stages.judge import chance_of_support
 from qera_desktop.pipeline.verify.moments import days_in, times_in
+from qera_desktop.text.dates.periods import nearest_weekday
 from qera_desktop.text.numbers import normal_unit
 from qera_desktop.text.tokenize import one_line, words
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SOUNDS_SHIFTED = "Was anything moved to a day or a week later, or an hour earlier?"
 _MOST_MESSAGES, _FAINTEST = 4, 0.3
 _MOST_ANCHORS = 5
@@ -47,7 +48,7 @@ Shift: the next Monday, 90 minutes later
 Message: it's the Thursday now, same week
 Shift: the same week's Thursday
 """
-_DAY = "|".join(_WEEKDAYS)
+_DAY = "|".join(WEEKDAYS)
 _SHIFT = rf"([1-9][0-9]{{0,2}}) (minutes|hours|days|weeks) (later|earlier)|the (next|same week's) ({_DAY})"
 _GRAMMAR = rf"start: / (none|({_SHIFT})(, ({_SHIFT})){{0,2}})\n\n?/"
 
@@ -57,7 +58,7 @@ class Shifted(Struct, frozen=True):
     """The message that makes the shift."""
     value: date | time
     words: str
-    """Such as "1 week later than Sunday 27 September is Sunday 4 October"."""
+    """Such as "Sunday 27 September becomes Sunday 4 October (1 week later)"."""
 
 
 def work_out_shifts(
@@ -88,8 +89,7 @@ def shifted(anchor: date | time, shift: re.Match[str]) -> date | time:
     count, unit, direction, which, weekday = shift.groups()
     if weekday:
         assert isinstance(anchor, date)
-        ahead = _WEEKDAYS.index(weekday) - anchor.weekday()
-        return anchor + timedelta((ahead - 1) % 7 + 1 if which == "next" else ahead)
+        return nearest_weekday(anchor, WEEKDAYS.index(weekday), 1 if which == "next" else 0)
     step = timedelta(**{unit: int(count) if direction == "later" else -int(count)})
     return anchor + step if isinstance(anchor, date) else (datetime.combine(date(2000, 1, 1), anchor) + step).time()
 

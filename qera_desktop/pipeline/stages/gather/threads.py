@@ -35,18 +35,19 @@ class Relevance:
 
     def __init__(self, calls: Calls, reading: Reading) -> None:
         self._calls, self._reading = calls, reading
-        self.to = cache(self._to)
+        self.to, self.with_neighbours = cache(self._to), cache(self._with_neighbours)
 
     def _to(self, text: str) -> Scores:
         material = self._reading.material
         if not any(self._usual.values()):
             # A model without attention leaves only the words to go by.
-            shared = {number: topics(text) & material.topics[number] for number in self._usual}
+            wanted = topics(text)
+            shared = {number: wanted & material.topics[number] for number in self._usual}
             return _standardised({n: sum(material.rarity[word] for word in words) for n, words in shared.items()})
         shares = self._shares(one_line(text)[-_LONGEST_QUERY:])
         return _standardised({n: log((shares[n] + 1e-9) / (usual + 1e-9)) for n, usual in self._usual.items()})
 
-    def with_neighbours(self, text: str) -> Scores:
+    def _with_neighbours(self, text: str) -> Scores:
         own, records = self.to(text), self._reading.material.records
 
         def share(number: int, other: int) -> float:
