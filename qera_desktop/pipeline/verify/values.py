@@ -131,7 +131,7 @@ def calendar_names() -> dict[str, frozenset[Hashable]]:
     names: dict[str, frozenset[Hashable]] = {}
     for get_names in (get_month_names, get_day_names):
         for number, english in get_names("wide", locale="en").items():
-            keys = frozenset([english.lower(), *[_date_part(number)] * (get_names is get_month_names)])
+            keys = frozenset([english.lower(), *([_date_part(number)] if get_names is get_month_names else [])])
             spellings = [english[:3], *(get_names("wide", locale=language)[number] for language in MAIN_LANGUAGES)]
             names |= dict.fromkeys(map(folded, spellings), keys)
     return names | {"sept": names["sep"], "tues": names["tue"], "thurs": names["thu"]}

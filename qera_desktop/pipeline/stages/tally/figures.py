@@ -105,7 +105,7 @@ def mean_of_groups(tally: Tally, query: Query) -> Tally:
     if tally.exact is None or not values or not query.group:
         return tally
     mean, period = rounded(sum(values, Decimal(0)) / len(values)), query.group.by
-    periods = counted(len(values), period) + " with records" * (period == "day")
+    periods = counted(len(values), period) + (" with records" if period == "day" else "")
     return replace(
         tally,
         description=f"Mean over {periods} of: {tally.description}",

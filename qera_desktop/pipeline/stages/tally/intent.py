@@ -206,7 +206,7 @@ def worked_examples(subjects: Sequence[Subject]) -> Prompt:
 
 
 def _offered(subjects: Sequence[Subject], after_tally: bool) -> set[str]:
-    return {"a", *("t" if subject.is_table else "c" for subject in subjects), *("f" * after_tally)}
+    return {"a", *("t" if subject.is_table else "c" for subject in subjects), *(["f"] if after_tally else [])}
 
 
 def _prompt(part: str, shown: list[Example], offered: Container[str]) -> Prompt:

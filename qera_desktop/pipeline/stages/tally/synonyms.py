@@ -72,7 +72,7 @@ def closest_values(
         ranked = [pair for pair in _ranked(calls, base, values, subject) if pair[1] >= _CLEAR]
     spelled = [(value, lead) for value in values if (lead := _lead_by_spelling(term, value[1]))]
     for pair in sorted([*spelled, *_ranked(calls, term, values, subject)], key=lambda pair: -pair[1]):
-        ranked += [pair] * (pair[0] not in dict(ranked))
+        ranked += [] if pair[0] in dict(ranked) else [pair]
     # The best of a bad lot would be the model's sure choice, were it offered.
     if not (ranked := [pair for pair in ranked if pair[1] > _UNRELATED]):
         return
